@@ -1,0 +1,2 @@
+//! The `enforce` command.
+fn main() {}
