@@ -1,0 +1,172 @@
+//! The boundary between a compiled property and the drivers that run it.
+
+use crate::store::Store;
+use crate::{Datum, Failures, Time, Timeline};
+use core::fmt;
+
+/// A compiled property: the transitions of one instance, and the words to report them with.
+///
+/// Generated code and the interpreter implement this; programs call [`Checker`](crate::Checker) and
+/// [`Enforcer`](crate::Enforcer) instead. A property runs as numbered *parts*, each a machine of its own. A requirement
+/// has one part, or several in a row when its pieces are independent.
+pub trait Logic: Copy {
+    /// The memory of one instance.
+    type State: Clone;
+    /// One step: an event with its key and fields, and the signals.
+    type Event<'a>: Copy;
+    /// An owned key, or `()`.
+    type Key: Clone;
+    /// [`Single`](crate::store::Single), or `Keyed` for a property with a key.
+    type Store: Store<Self>;
+    /// [`Timed`](crate::Timed) or [`Untimed`](crate::Untimed).
+    type Timeline: Timeline;
+
+    /// An instance that has seen no event, with its clocks started at `now`.
+    fn initial(&self, now: Time) -> Self::State;
+
+    /// Takes a step and returns the parts that it failed. `mode` says what then becomes of `state`.
+    fn step(&self, state: &mut Self::State, event: Self::Event<'_>, now: Time, mode: Mode) -> Failures;
+
+    /// Takes a step if it is plainly fine. It may decline any step, and must decline one that [`Mode::Guard`] fails
+    /// or that comes after [`Flag::Halted`]. A declined step leaves `state` as it was.
+    #[inline(always)]
+    fn quick_step(&self, state: &mut Self::State, event: Self::Event<'_>, now: Time) -> bool {
+        !self.has_flag(state, Flag::Halted) && self.step(state, event, now, Mode::Guard).is_empty()
+    }
+
+    /// Whether `flag` was raised on this instance.
+    fn has_flag(&self, state: &Self::State, flag: Flag) -> bool;
+
+    /// Raises `flag` on this instance, for good.
+    fn raise_flag(&self, state: &mut Self::State, flag: Flag);
+
+    /// How `part` stands at `now`.
+    fn standing(&self, state: &Self::State, part: usize, now: Time) -> Standing;
+
+    /// Whether any part can have a deadline.
+    #[inline]
+    fn has_deadlines(&self) -> bool {
+        false
+    }
+
+    /// The last instant at which `part` can still be met if no step comes.
+    #[inline]
+    fn deadline(&self, _state: &Self::State, _part: usize) -> Option<Time> {
+        None
+    }
+
+    /// Gives up on what `part` was waiting for, because its deadline has passed.
+    #[inline]
+    fn expire(&self, _state: &mut Self::State, _part: usize) {}
+
+    /// The property's name.
+    fn name(&self) -> &str;
+
+    /// The property's `enforce` line.
+    #[inline]
+    fn mechanism(&self) -> Option<Mechanism> {
+        None
+    }
+
+    /// How many parts there are.
+    fn parts(&self) -> usize;
+
+    /// The requirement that `part` belongs to.
+    fn requirement(&self, part: usize) -> Requirement<'_>;
+
+    /// What was declared about the step's event.
+    fn event(&self, event: Self::Event<'_>) -> EventInfo<'_>;
+
+    /// Writes the steps that `part` would accept in this state; nothing if there is none.
+    fn write_allowed(&self, state: &Self::State, part: usize, out: &mut dyn fmt::Write) -> fmt::Result;
+
+    /// Shows `visit` the step's fields and signals, by name.
+    fn show_event(&self, _event: Self::Event<'_>, _visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {}
+
+    /// Shows `visit` the variables and clocks, by name.
+    fn show_state(&self, _state: &Self::State, _now: Time, _visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {}
+
+    /// Shows `visit` the key, by name.
+    fn show_key(&self, _key: &Self::Key, _visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {}
+}
+
+/// What [`Logic::step`] does with a step that fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// The step has happened: failed parts recover, and the others move on.
+    Observe,
+    /// The step can be refused: it also fails if it is a [`Cause::Risk`](crate::Cause), and then changes nothing.
+    Guard,
+}
+
+/// Something that happened to an instance and is never forgotten.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flag {
+    /// A violation was reported.
+    Violated,
+    /// `enforce halt` refused an event.
+    Halted,
+}
+
+/// A way to enforce a property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mechanism {
+    /// Passes events until one would violate, then no controllable one.
+    Halt,
+    /// Drops each event that would violate.
+    Suppress,
+}
+
+/// How one part stands, as a set of the constants below.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Standing(pub u8);
+
+impl Standing {
+    /// It would hold if the trace ended here.
+    pub const ACCEPTING: u8 = 1;
+    /// No continuation can break it.
+    pub const SETTLED: u8 = 2;
+    /// It has seen no step, so it is not judged at the end.
+    pub const FRESH: u8 = 4;
+    /// What it does next depends on its clocks as they are.
+    pub const READS_CLOCKS: u8 = 8;
+
+    #[inline]
+    pub(crate) fn is(self, what: u8) -> bool {
+        self.0 & what != 0
+    }
+}
+
+/// One requirement of a property, as it was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Requirement<'a> {
+    /// Its position among the property's requirements, from 0.
+    pub index: usize,
+    /// Its text, such as `require always !erase`.
+    pub text: &'a str,
+    /// Its doc comment, or else the property's; empty if there is neither.
+    pub doc: &'a str,
+}
+
+/// What was declared about an event.
+#[derive(Clone, Copy, Debug)]
+pub struct EventInfo<'a> {
+    /// Its name; empty when the property declares no event.
+    pub name: &'a str,
+    /// Whether an enforcer may refuse it.
+    pub controllable: bool,
+    /// Whether it starts a binding's trace. Every event does in a property with no `creation` event.
+    pub creates: bool,
+}
+
+/// What a value in a report is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A key of the binding.
+    Key,
+    /// A field or a signal of the step.
+    Input,
+    /// A variable or a clock, as it was before the step.
+    Memory,
+}

@@ -1,0 +1,168 @@
+//! Monitors and enforcers as plain values: no static, no lock, no clock and no handler.
+
+use crate::report::Findings;
+use crate::store::{Call, Store};
+use crate::{Logic, Report, Time, Untimed, Verdict};
+use core::fmt;
+
+/// A monitor as a plain value. It reports violations to its caller, and ignores the property's `enforce` line.
+///
+/// Time never goes back: a `now` before the latest one counts as the latest.
+#[derive(Clone)]
+pub struct Checker<L: Logic> {
+    logic: L,
+    store: L::Store,
+}
+
+impl<L: Logic> Checker<L> {
+    /// A monitor that has seen no event.
+    #[inline]
+    pub fn new(logic: L) -> Self {
+        Checker { logic, store: L::Store::new(&logic) }
+    }
+
+    /// Starts the clocks of a property without keys. Otherwise they start at the first event.
+    pub fn start(&mut self, now: Time) {
+        self.store.start(&self.logic, now);
+    }
+
+    /// Takes a step. The report also holds any deadline that passed before `now`.
+    #[inline(always)]
+    pub fn push<'e>(&mut self, event: L::Event<'e>, now: Time) -> Result<(), Report<'e, L>> {
+        match self.store.quick(&self.logic, Call::event(event), now) {
+            true => Ok(()),
+            false => self.push_slowly(event, now),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_slowly<'e>(&mut self, event: L::Event<'e>, now: Time) -> Result<(), Report<'e, L>> {
+        Findings::gather(|found| self.store.observe(&self.logic, event, now, found)).1
+    }
+
+    /// Lets time pass with no event, and reports the deadlines before `now`.
+    #[inline]
+    pub fn poll<'e>(&mut self, now: Time) -> Result<(), Report<'e, L>> {
+        Findings::gather(|found| self.store.advance(&self.logic, now, found)).1
+    }
+
+    /// The earliest deadline: the last instant at which a step can still meet it. Poll at any later time.
+    pub fn deadline(&self) -> Option<Time> {
+        self.store.deadline(&self.logic)
+    }
+
+    /// The worst verdict over all requirements and bindings, at the latest time seen.
+    pub fn verdict(&self) -> Verdict {
+        self.store.verdict(&self.logic)
+    }
+
+    /// Ends the trace at the latest time seen, and reports what is still pending.
+    pub fn finish<'e>(self) -> Result<(), Report<'e, L>> {
+        Findings::gather(|found| self.store.finish(&self.logic, found)).1
+    }
+
+    /// The instances behind this monitor.
+    pub fn store(&self) -> &L::Store {
+        &self.store
+    }
+}
+
+impl<L: Logic<Timeline = Untimed>> Checker<L> {
+    /// Takes a step of a property that reads no time.
+    #[inline(always)]
+    pub fn step<'e>(&mut self, event: L::Event<'e>) -> Result<(), Report<'e, L>> {
+        self.push(event, Time::ZERO)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<L: crate::store::KeyedLogic<Store = crate::store::Keyed<L>>> Checker<L> {
+    /// Says that no event will bind `key` again. If no other event can reach its instance either, the instance ends
+    /// here and what it left pending is reported.
+    pub fn retire<'e>(&mut self, key: &L::KeyRef, now: Time) -> Result<(), Report<'e, L>> {
+        Findings::gather(|found| self.store.retire(&self.logic, key, now, found)).1
+    }
+}
+
+impl<L: Logic> fmt::Debug for Checker<L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.logic.name(), self.verdict())
+    }
+}
+
+/// An enforcer as a plain value. It decides on each event by the property's `enforce` line.
+///
+/// It dereferences to the [`Checker`] of its output, for `start`, `poll`, `deadline` and `verdict`.
+#[derive(Clone, Debug)]
+pub struct Enforcer<L: Logic> {
+    output: Checker<L>,
+}
+
+/// What an [`Enforcer`] did with an event. Each case hands the payload back.
+#[derive(Debug)]
+#[must_use]
+pub enum Decision<'e, L: Logic, T> {
+    /// The event goes out.
+    Passed(T),
+    /// The event does not go out, for the reasons in the report.
+    Refused(T, Report<'e, L>),
+    /// The event goes out and violates the property, because it could not be refused.
+    Violated(T, Report<'e, L>),
+}
+
+impl<L: Logic, T> Decision<'_, L, T> {
+    /// The payload, if its event goes out.
+    pub fn output(self) -> Option<T> {
+        match self {
+            Decision::Passed(payload) | Decision::Violated(payload, _) => Some(payload),
+            Decision::Refused(..) => None,
+        }
+    }
+}
+
+impl<L: Logic> Enforcer<L> {
+    /// An enforcer that has seen no event. For a property with no `enforce` line it refuses nothing.
+    #[inline]
+    pub fn new(logic: L) -> Self {
+        Enforcer { output: Checker::new(logic) }
+    }
+
+    /// Decides on an event.
+    #[inline(always)]
+    pub fn push<'e, T>(&mut self, event: L::Event<'e>, payload: T, now: Time) -> Decision<'e, L, T> {
+        match self.output.store.quick(&self.output.logic, Call::event(event), now) {
+            true => Decision::Passed(payload),
+            false => self.push_slowly(event, payload, now),
+        }
+    }
+
+    #[inline(never)]
+    fn push_slowly<'e, T>(&mut self, event: L::Event<'e>, payload: T, now: Time) -> Decision<'e, L, T> {
+        let Checker { logic, store } = &mut self.output;
+        match Findings::gather(|found| store.offer(logic, Call::event(event), now, found)) {
+            (_, Ok(())) => Decision::Passed(payload),
+            (true, Err(report)) => Decision::Violated(payload, report),
+            (false, Err(report)) => Decision::Refused(payload, report),
+        }
+    }
+
+    /// Ends the trace, and reports what the output leaves pending.
+    pub fn finish<'e>(self) -> Result<(), Report<'e, L>> {
+        self.output.finish()
+    }
+}
+
+impl<L: Logic> core::ops::Deref for Enforcer<L> {
+    type Target = Checker<L>;
+
+    fn deref(&self) -> &Checker<L> {
+        &self.output
+    }
+}
+
+impl<L: Logic> core::ops::DerefMut for Enforcer<L> {
+    fn deref_mut(&mut self) -> &mut Checker<L> {
+        &mut self.output
+    }
+}

@@ -1,0 +1,192 @@
+//! Test scopes: static monitors, a clock and a handler that belong to one test and the tasks it shares them with.
+
+use crate::clock::Clock;
+use crate::handler::Handler;
+use crate::lock::Lock;
+use crate::woven::{Cell, Property};
+use crate::{Time, Violation};
+use core::any::Any;
+use core::cell::RefCell;
+use core::marker::PhantomData;
+use core::sync::atomic::{AtomicBool, Ordering};
+use std::boxed::Box;
+use std::sync::Arc;
+use std::vec::Vec;
+
+/// Lets programs that never make a scope skip the thread-local.
+static ANY_SCOPE: AtomicBool = AtomicBool::new(false);
+
+std::thread_local! {
+    /// The scopes entered on this thread; the last is current.
+    static ENTERED: RefCell<Vec<Arc<Contents>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// While this lives, woven code on this thread uses static monitors of its own, so that tests do not meet.
+///
+/// Dropping it ends their traces: what is left pending is a violation.
+#[must_use = "the scope ends when this is dropped"]
+pub struct Scope(Entered);
+
+/// Sets up a [`Scope`]. What is not set is the program's.
+#[derive(Default)]
+#[must_use]
+pub struct ScopeBuilder {
+    clock: Option<Box<dyn Clock>>,
+    handler: Option<Handler>,
+}
+
+/// A [`Scope`] as other threads and tasks can use it.
+#[derive(Clone)]
+pub struct SharedScope(Arc<Contents>);
+
+struct Contents {
+    settings: ScopeBuilder,
+    monitors: Lock<Vec<Arc<dyn AnyMonitor>>>,
+}
+
+impl Scope {
+    /// Enters a new scope, with the program's clock and handler.
+    pub fn enter() -> Scope {
+        Scope::builder().enter()
+    }
+
+    /// Starts to set up a scope.
+    pub fn builder() -> ScopeBuilder {
+        ScopeBuilder::default()
+    }
+
+    /// A handle for other threads and tasks.
+    pub fn share(&self) -> SharedScope {
+        SharedScope(self.0.contents.clone())
+    }
+}
+
+impl Drop for Scope {
+    fn drop(&mut self) {
+        /// Ends the remaining monitors even if one of them panics.
+        struct Remaining(std::vec::IntoIter<Arc<dyn AnyMonitor>>);
+        impl Drop for Remaining {
+            fn drop(&mut self) {
+                self.0.by_ref().for_each(|monitor| monitor.end());
+            }
+        }
+        let mut remaining = Remaining(self.0.contents.monitors.with(core::mem::take).into_iter());
+        remaining.0.by_ref().for_each(|monitor| monitor.end());
+    }
+}
+
+impl ScopeBuilder {
+    /// Gives the scope its own clock.
+    pub fn clock(self, clock: impl Clock + 'static) -> Self {
+        ScopeBuilder { clock: Some(Box::new(clock)), ..self }
+    }
+
+    /// Gives the scope its own violation handler.
+    pub fn handler(self, handler: impl Fn(&Violation<'_>) + Send + Sync + 'static) -> Self {
+        ScopeBuilder { handler: Some(Arc::new(handler)), ..self }
+    }
+
+    /// Makes the scope current on this thread.
+    pub fn enter(self) -> Scope {
+        Scope(Entered::new(Arc::new(Contents { settings: self, monitors: Lock::new(Vec::new()) })))
+    }
+}
+
+impl SharedScope {
+    /// The scope that is current on this thread.
+    pub fn current() -> Option<SharedScope> {
+        current().map(SharedScope)
+    }
+
+    /// Runs `work` in the scope.
+    pub fn run<R>(&self, work: impl FnOnce() -> R) -> R {
+        let _entered = Entered::new(self.0.clone());
+        work()
+    }
+
+    /// Makes `future` run in the scope, on whichever thread polls or drops it.
+    pub fn bind<F: Future>(&self, future: F) -> impl Future<Output = F::Output> + use<F> {
+        struct Bound<F>(SharedScope, Option<core::pin::Pin<Box<F>>>);
+        impl<F> Drop for Bound<F> {
+            fn drop(&mut self) {
+                self.0.run(|| self.1 = None);
+            }
+        }
+        let mut bound = Bound(self.clone(), Some(Box::pin(future)));
+        core::future::poll_fn(move |context| {
+            let Bound(scope, future) = &mut bound;
+            scope.run(|| future.as_mut().expect("taken only when dropped").as_mut().poll(context))
+        })
+    }
+}
+
+/// Keeps a scope entered on this thread.
+struct Entered {
+    contents: Arc<Contents>,
+    not_send: PhantomData<*const ()>,
+}
+
+impl Entered {
+    fn new(contents: Arc<Contents>) -> Self {
+        ANY_SCOPE.store(true, Ordering::Relaxed);
+        _ = ENTERED.try_with(|entered| entered.borrow_mut().push(contents.clone()));
+        Entered { contents, not_send: PhantomData }
+    }
+}
+
+impl Drop for Entered {
+    fn drop(&mut self) {
+        // Scopes may be dropped in any order.
+        _ = ENTERED.try_with(|entered| {
+            let mut entered = entered.borrow_mut();
+            entered.iter().rposition(|other| Arc::ptr_eq(other, &self.contents)).map(|place| entered.remove(place))
+        });
+    }
+}
+
+/// Whether this thread may be in a scope.
+#[inline(always)]
+pub(crate) fn possible() -> bool {
+    ANY_SCOPE.load(Ordering::Relaxed)
+}
+
+#[cold]
+fn current() -> Option<Arc<Contents>> {
+    ENTERED.try_with(|entered| entered.borrow().last().cloned()).ok().flatten()
+}
+
+#[inline]
+pub(crate) fn now() -> Option<Time> {
+    possible().then(|| Some(current()?.settings.clock.as_ref()?.now())).flatten()
+}
+
+pub(crate) fn handler() -> Option<Handler> {
+    current()?.settings.handler.clone()
+}
+
+/// A scope's instance of a static monitor.
+pub(crate) struct ScopedMonitor<P: Property>(pub P::Cell);
+
+trait AnyMonitor: Any + Send + Sync {
+    fn end(&self);
+}
+
+impl<P: Property> AnyMonitor for ScopedMonitor<P> {
+    fn end(&self) {
+        crate::woven::end::<P>(&self.0);
+    }
+}
+
+/// The current scope's instance of `P`.
+#[cold]
+pub(crate) fn monitor<P: Property>() -> Option<Arc<ScopedMonitor<P>>> {
+    Some(current()?.monitors.with(|monitors| {
+        let existing =
+            monitors.iter().find_map(|monitor| (monitor.clone() as Arc<dyn Any + Send + Sync>).downcast().ok());
+        existing.unwrap_or_else(|| {
+            let made = Arc::new(ScopedMonitor::<P>(Cell::NEW));
+            monitors.push(made.clone());
+            made
+        })
+    }))
+}

@@ -1,0 +1,72 @@
+//! The instances of a property, and the driver that takes events and time to them.
+
+mod instance;
+#[cfg(feature = "alloc")]
+mod keyed;
+mod single;
+#[cfg(feature = "alloc")]
+mod timers;
+
+pub use crate::report::Findings;
+#[cfg(feature = "alloc")]
+pub use keyed::{Keyed, KeyedLogic};
+pub use single::Single;
+
+use crate::{Logic, Time, Verdict};
+
+/// All the instances of one property. It does no I/O and reads no clock.
+pub trait Store<L: Logic>: Clone {
+    /// A store that has seen no event.
+    fn new(logic: &L) -> Self;
+
+    /// Starts the clocks, if they have not started and there are no keys.
+    fn start(&mut self, logic: &L, now: Time);
+
+    /// Takes the call if there is plainly nothing to report or refuse. Otherwise takes no step.
+    fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, now: Time) -> bool;
+
+    /// Lets time pass, and reports the deadlines before `now`.
+    fn advance<'e>(&mut self, logic: &L, now: Time, found: &mut Findings<'e, L>);
+
+    /// Lets time pass, then takes a step that has happened.
+    fn observe<'e>(&mut self, logic: &L, event: L::Event<'e>, now: Time, found: &mut Findings<'e, L>);
+
+    /// Lets time pass, then says whether the enforcer would let the call through. It takes no step, but a refusal
+    /// halts under `enforce halt`.
+    fn admits<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, now: Time, found: &mut Findings<'e, L>) -> bool;
+
+    /// Takes the call's step if the enforcer lets it through, and says whether it did.
+    fn offer<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, now: Time, found: &mut Findings<'e, L>) -> bool {
+        let admitted = self.admits(logic, call, now, found);
+        if let (true, Some(event)) = (admitted, call.event) {
+            self.observe(logic, event, now, found);
+        }
+        admitted
+    }
+
+    /// The earliest deadline.
+    fn deadline(&self, logic: &L) -> Option<Time>;
+
+    /// The worst verdict of any instance.
+    fn verdict(&self, logic: &L) -> Verdict;
+
+    /// Reports what would be left pending if the trace ended here.
+    fn finish(&self, logic: &L, found: &mut Findings<'_, L>);
+}
+
+/// What an enforcer decides on: a step, and the steps of which one is bound to follow it.
+#[derive(Clone, Copy)]
+pub struct Call<'a, 'e, L: Logic> {
+    /// The call itself, if the property names it.
+    pub event: Option<L::Event<'e>>,
+    /// The ways in which the call may end.
+    pub outcomes: &'a [L::Event<'e>],
+}
+
+impl<'e, L: Logic> Call<'_, 'e, L> {
+    /// A step that commits to nothing more.
+    #[inline(always)]
+    pub fn event(event: L::Event<'e>) -> Self {
+        Call { event: Some(event), outcomes: &[] }
+    }
+}

@@ -1,0 +1,166 @@
+//! The deadlines of many instances, with exact removal.
+//!
+//! A deadline is nearly always "now plus one of a few constants", so deadlines arrive as a few sorted runs. Each run
+//! is a linked list, on which every operation is O(1). A deadline that fits no run goes to a B-tree, at O(log n).
+
+use crate::Time;
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+use core::num::NonZeroU32;
+
+const MAX_RUNS: usize = 8;
+const UNSORTED: u8 = u8::MAX;
+
+/// A handle to one armed deadline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Timer(NonZeroU32);
+
+#[derive(Clone)]
+pub struct Timers<K> {
+    nodes: Vec<Node<K>>,
+    free: Option<Timer>,
+    runs: Vec<Run>,
+    unsorted: BTreeSet<(Time, Timer)>,
+    earliest: Option<(Time, Timer)>,
+}
+
+#[derive(Clone)]
+struct Node<K> {
+    time: Time,
+    key: Option<K>,
+    run: u8,
+    previous: Option<Timer>,
+    next: Option<Timer>,
+}
+
+/// The two ends of a list, with their times.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    first: Option<(Time, Timer)>,
+    last: Option<(Time, Timer)>,
+}
+
+impl<K> Timers<K> {
+    pub const fn new() -> Self {
+        Timers { nodes: Vec::new(), free: None, runs: Vec::new(), unsorted: BTreeSet::new(), earliest: None }
+    }
+
+    /// The earliest deadline.
+    #[inline]
+    pub fn earliest(&self) -> Option<Time> {
+        self.earliest.map(|(time, _)| time)
+    }
+
+    /// Arms, moves or clears `timer` so that it is at `deadline`.
+    #[inline]
+    pub fn set(&mut self, timer: &mut Option<Timer>, deadline: Option<Time>, key: impl FnOnce() -> K) {
+        match (*timer, deadline) {
+            (None, None) => {}
+            (None, Some(time)) => {
+                let armed = self.allocate(key());
+                self.link(armed, time);
+                *timer = Some(armed);
+            }
+            (Some(armed), Some(time)) if self.node(armed).time == time => {}
+            (Some(armed), Some(time)) => {
+                self.unlink(armed);
+                self.link(armed, time);
+            }
+            (Some(armed), None) => {
+                self.release(armed);
+                *timer = None;
+            }
+        }
+    }
+
+    /// Removes the earliest deadline if it is before `now`. The caller forgets that key's handle.
+    pub fn pop_before(&mut self, now: Time) -> Option<K> {
+        let (_, timer) = self.earliest.filter(|&(time, _)| time < now)?;
+        self.release(timer)
+    }
+
+    fn node(&mut self, timer: Timer) -> &mut Node<K> {
+        &mut self.nodes[timer.0.get() as usize - 1]
+    }
+
+    fn allocate(&mut self, key: K) -> Timer {
+        let node = Node { time: Time::ZERO, key: Some(key), run: UNSORTED, previous: None, next: None };
+        if let Some(timer) = self.free {
+            self.free = core::mem::replace(self.node(timer), node).next;
+            return timer;
+        }
+        self.nodes.push(node);
+        Timer(u32::try_from(self.nodes.len()).ok().and_then(NonZeroU32::new).expect("fewer than 2^32 deadlines"))
+    }
+
+    fn release(&mut self, timer: Timer) -> Option<K> {
+        self.unlink(timer);
+        self.node(timer).next = self.free.replace(timer);
+        self.node(timer).key.take()
+    }
+
+    fn link(&mut self, timer: Timer, time: Time) {
+        let entry = Some((time, timer));
+        // The tightest fit leaves the runs that end early free for shorter deadlines.
+        let end = |run: usize| self.runs[run].last.map(|(end, _)| end);
+        let fit = (0..self.runs.len()).filter(|&run| end(run) <= Some(time)).max_by_key(|&run| end(run));
+        let run = fit.or_else(|| {
+            (self.runs.len() < MAX_RUNS).then(|| self.runs.push(Run::default())).map(|()| self.runs.len() - 1)
+        });
+        let previous = run.and_then(|run| core::mem::replace(&mut self.runs[run].last, entry)).map(|(_, last)| last);
+        match (run, previous) {
+            (None, _) => _ = self.unsorted.insert((time, timer)),
+            (Some(run), None) => self.runs[run].first = entry,
+            (Some(_), Some(previous)) => self.node(previous).next = Some(timer),
+        }
+        let node = self.node(timer);
+        (node.time, node.run, node.previous, node.next) = (time, run.map_or(UNSORTED, |run| run as u8), previous, None);
+        if self.earliest.is_none_or(|(earliest, _)| time < earliest) {
+            self.earliest = entry;
+        }
+    }
+
+    fn unlink(&mut self, timer: Timer) {
+        let Node { time, run, previous, next, .. } = *self.node(timer);
+        if run == UNSORTED {
+            self.unsorted.remove(&(time, timer));
+        } else {
+            match previous {
+                Some(previous) => self.node(previous).next = next,
+                None => self.runs[usize::from(run)].first = next.map(|next| (self.node(next).time, next)),
+            }
+            match next {
+                Some(next) => self.node(next).previous = previous,
+                None => self.runs[usize::from(run)].last = previous.map(|last| (self.node(last).time, last)),
+            }
+        }
+        if self.earliest == Some((time, timer)) {
+            self.earliest = self.runs.iter().filter_map(|run| run.first).chain(self.unsorted.first().copied()).min();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deadlines_come_out_in_order_however_they_are_moved() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut timers = Timers::new();
+        let mut handles = [None; 200];
+        let mut model = [None; 200];
+        for now in 0..20_000 {
+            let key = random.usize(..200);
+            model[key] = (random.u8(..4) > 0).then(|| Time::from_nanos(now + random.u64(..500)));
+            timers.set(&mut handles[key], model[key], || key);
+            while let Some(key) = timers.pop_before(Time::from_nanos(now)) {
+                assert_eq!(model[key], model.iter().flatten().min().copied());
+                (handles[key], model[key]) = (None, None);
+            }
+            assert_eq!(timers.earliest(), model.iter().flatten().min().copied());
+            assert!(timers.earliest().is_none_or(|earliest| earliest.as_nanos() >= now));
+        }
+        assert!(timers.nodes.len() <= 200, "nodes are reused");
+    }
+}

@@ -1,0 +1,167 @@
+//! One violation, whatever the property's type, and its wording.
+
+use crate::{Cause, Datum, Requirement, Role, Time};
+use core::fmt;
+use core::panic::Location;
+
+/// One requirement that was violated, or that made an enforcer refuse an event. It prints as the whole report.
+#[derive(Clone, Copy)]
+pub struct Violation<'a> {
+    subject: &'a dyn Subject,
+    part: usize,
+    location: Option<&'static Location<'static>>,
+}
+
+/// What a [`Violation`] asks of the finding behind it.
+pub(crate) trait Subject {
+    fn property(&self) -> &str;
+    fn requirement(&self, part: usize) -> Requirement<'_>;
+    fn cause(&self, part: usize) -> Cause;
+    fn refused(&self) -> bool;
+    fn time(&self, part: usize) -> Option<Time>;
+    fn event(&self) -> Option<&str>;
+    fn show(&self, part: usize, visit: &mut dyn FnMut(Role, &str, Datum<'_>));
+    fn write_allowed(&self, part: usize, out: &mut dyn fmt::Write) -> fmt::Result;
+}
+
+impl<'a> Violation<'a> {
+    pub(crate) fn new(subject: &'a dyn Subject, part: usize) -> Self {
+        Violation { subject, part, location: None }
+    }
+
+    pub(crate) fn at(self, location: &'static Location<'static>) -> Self {
+        Violation { location: Some(location), ..self }
+    }
+
+    /// The property's name.
+    pub fn property(&self) -> &'a str {
+        self.subject.property()
+    }
+
+    /// The requirement, with its doc comment.
+    pub fn requirement(&self) -> Requirement<'a> {
+        self.subject.requirement(self.part)
+    }
+
+    /// What went wrong.
+    pub fn cause(&self) -> Cause {
+        self.subject.cause(self.part)
+    }
+
+    /// Whether an enforcer refused the event, so that nothing was violated.
+    pub fn was_refused(&self) -> bool {
+        self.subject.refused()
+    }
+
+    /// When it happened, if the property reads time. For a deadline, the last instant that would have met it.
+    pub fn time(&self) -> Option<Time> {
+        self.subject.time(self.part)
+    }
+
+    /// The offending event. There is none for a deadline, for the end of the trace, or in a property without events.
+    pub fn event(&self) -> Option<&'a str> {
+        self.subject.event()
+    }
+
+    /// Shows `visit` the keys, the step's fields and signals, and the variables and clocks before the step.
+    pub fn for_each_value(&self, mut visit: impl FnMut(Role, &str, Datum<'_>)) {
+        self.subject.show(self.part, &mut visit);
+    }
+
+    /// The steps that would have been allowed, such as `close, send if size <= 512`. Empty if there is none.
+    pub fn allowed(&self) -> impl fmt::Display + 'a {
+        Allowed(*self)
+    }
+
+    /// The woven function, or its caller if it is `#[track_caller]`. When a monitor ends, where its property is written.
+    pub fn location(&self) -> Option<&'static Location<'static>> {
+        self.location
+    }
+
+    /// The cause in words, if there is more to say than that the step broke the requirement.
+    pub fn explanation(&self) -> Option<&'static str> {
+        Some(match self.cause() {
+            Cause::Step => return None,
+            Cause::Risk => "uncontrollable events could then force a violation",
+            Cause::Overflow => "arithmetic overflow in the requirement",
+            Cause::DivisionByZero => "division by zero in the requirement",
+            Cause::Deadline => "the deadline passed",
+            Cause::Unfinished => "it ended while still pending",
+            Cause::Halted => "the enforcer halted at an earlier event",
+        })
+    }
+
+    fn write_values(&self, label: &str, role: Role, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut result, mut first) = (Ok(()), true);
+        self.for_each_value(|its_role, name, value| {
+            if its_role == role && result.is_ok() {
+                result = match core::mem::take(&mut first) {
+                    true => write!(f, "\n{label:>13}: {name} = {value}"),
+                    false => write!(f, ", {name} = {value}"),
+                };
+            }
+        });
+        result
+    }
+}
+
+impl fmt::Display for Violation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let outcome = if self.was_refused() { "refused an event" } else { "violated" };
+        write!(f, "property `{}` {outcome}", self.property())?;
+        if self.cause() != Cause::Halted {
+            let Requirement { text, doc, .. } = self.requirement();
+            for (number, line) in doc.lines().filter(|line| !line.is_empty()).enumerate() {
+                write!(f, "{} {line}", if number == 0 { ":" } else { "" })?;
+            }
+            write!(f, "\n  requirement: {text}")?;
+        }
+        if let Some(explanation) = self.explanation() {
+            write!(f, "\n        cause: {explanation}")?;
+        }
+        if let Some(event) = self.event() {
+            write!(f, "\n        event: {event}")?;
+        }
+        self.write_values("keys", Role::Key, f)?;
+        self.write_values("values", Role::Input, f)?;
+        self.write_values("memory", Role::Memory, f)?;
+        if let Some(time) = self.time() {
+            write!(f, "\n         time: {time}s")?;
+        }
+        self.subject.write_allowed(self.part, &mut Labelled { label: "\n      allowed: ", out: f })?;
+        self.location.map_or(Ok(()), |location| write!(f, "\n           at: {location}"))
+    }
+}
+
+impl fmt::Debug for Violation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+pub(crate) fn write_all<'a>(all: impl Iterator<Item = Violation<'a>>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    all.enumerate().try_for_each(|(number, one)| write!(f, "{}{one}", if number == 0 { "" } else { "\n" }))
+}
+
+struct Allowed<'a>(Violation<'a>);
+
+impl fmt::Display for Allowed<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.subject.write_allowed(self.0.part, f)
+    }
+}
+
+/// Writes a label before the first text, and nothing if no text comes.
+struct Labelled<'a, W> {
+    label: &'static str,
+    out: &'a mut W,
+}
+
+impl<W: fmt::Write> fmt::Write for Labelled<'_, W> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if !text.is_empty() {
+            self.out.write_str(core::mem::take(&mut self.label))?;
+        }
+        self.out.write_str(text)
+    }
+}

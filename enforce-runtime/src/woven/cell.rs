@@ -1,0 +1,90 @@
+//! A store that threads can share: one atomic word where the state fits in one, otherwise a lock.
+
+use super::Property;
+use crate::lock::Lock;
+use crate::store::{Single, Store};
+use crate::{Logic, Untimed};
+
+/// Holds the store of `P` and makes each change to it one atomic action.
+pub trait Cell<P: Logic>: Send + Sync + 'static {
+    /// A cell that has seen no event.
+    const NEW: Self;
+
+    /// Changes the store. When threads race, `change` may run again on the newer store; its last run counts.
+    fn update<R>(&self, change: impl FnMut(&mut P::Store) -> R) -> R;
+
+    /// Changes the store with no synchronisation.
+    fn update_mut<R>(&mut self, change: impl FnOnce(&mut P::Store) -> R) -> R;
+}
+
+/// A store behind a lock. It is made at first use, since a hash table's seed is no constant.
+pub struct Locked<P: Logic>(Lock<Option<P::Store>>);
+
+impl<P: Property<Store: Send>> Cell<P> for Locked<P> {
+    const NEW: Self = Locked(Lock::new(None));
+
+    #[inline]
+    fn update<R>(&self, mut change: impl FnMut(&mut P::Store) -> R) -> R {
+        self.0.with(|store| change(store.get_or_insert_with(|| Store::new(&P::LOGIC))))
+    }
+
+    #[inline]
+    fn update_mut<R>(&mut self, change: impl FnOnce(&mut P::Store) -> R) -> R {
+        change(self.0.get_mut().get_or_insert_with(|| Store::new(&P::LOGIC)))
+    }
+}
+
+macro_rules! word_cell {
+    ($name:ident, $word:ty, $atomic:ident, $bits:literal) => {
+        /// A state that is one word, 0 at first.
+        #[cfg(target_has_atomic = $bits)]
+        pub struct $name<P>(core::sync::atomic::$atomic, core::marker::PhantomData<P>);
+
+        /// A state that is one word, on a target that cannot compare and swap it.
+        #[cfg(not(target_has_atomic = $bits))]
+        pub type $name<P> = Locked<P>;
+
+        #[cfg(target_has_atomic = $bits)]
+        impl<P> $name<P> {
+            /// Swaps the state with `word`. A `const fn` can do this, though it can call no trait.
+            pub const fn swap(&mut self, word: $word) -> $word {
+                core::mem::replace(&mut self.0, core::sync::atomic::$atomic::new(word)).into_inner()
+            }
+        }
+
+        #[cfg(target_has_atomic = $bits)]
+        impl<P: Property<State = $word, Store = Single<P>, Timeline = Untimed>> Cell<P> for $name<P> {
+            const NEW: Self = $name(core::sync::atomic::$atomic::new(0), core::marker::PhantomData);
+
+            #[inline(always)]
+            fn update<R>(&self, mut change: impl FnMut(&mut Single<P>) -> R) -> R {
+                use core::sync::atomic::Ordering::{AcqRel, Acquire};
+                let mut seen = self.0.load(Acquire);
+                loop {
+                    let mut store = Single { state: seen, timeline: Untimed };
+                    let result = change(&mut store);
+                    if store.state == seen {
+                        return result;
+                    }
+                    match self.0.compare_exchange_weak(seen, store.state, AcqRel, Acquire) {
+                        Ok(_) => return result,
+                        Err(newer) => seen = newer,
+                    }
+                }
+            }
+
+            #[inline(always)]
+            fn update_mut<R>(&mut self, change: impl FnOnce(&mut Single<P>) -> R) -> R {
+                let mut store = Single { state: *self.0.get_mut(), timeline: Untimed };
+                let result = change(&mut store);
+                *self.0.get_mut() = store.state;
+                result
+            }
+        }
+    };
+}
+
+word_cell!(Word8, u8, AtomicU8, "8");
+word_cell!(Word16, u16, AtomicU16, "16");
+word_cell!(Word32, u32, AtomicU32, "32");
+word_cell!(Word64, u64, AtomicU64, "64");

@@ -1,0 +1,108 @@
+//! Reads a key, field or signal from a Rust value, through any references.
+
+#[cfg(feature = "alloc")]
+use alloc::{borrow::Cow, boxed::Box, rc::Rc, string::String};
+
+/// A `str` variable of a monitor.
+#[cfg(feature = "alloc")]
+pub type Text = String;
+
+/// A Rust value that an event can carry as a `T`.
+#[diagnostic::on_unimplemented(
+    message = "the property expects `{T}` here, but this is `{Self}`",
+    label = "not a `{T}`",
+    note = "convert it with an expression: `name = {{ … }}` in a property, or `name = …` in `#[event]`"
+)]
+pub trait Field<'a, T> {
+    /// The value as the event carries it.
+    fn field(&'a self) -> T;
+}
+
+/// A Rust value that can be kept from a call's entry to its outcome, whatever the body does to the original.
+#[diagnostic::on_unimplemented(
+    message = "a property cannot read a value of type `{Self}`",
+    note = "keys, fields and signals are `bool`, integers, `f64` or text"
+)]
+pub trait Hold {
+    /// What is kept.
+    type Held;
+
+    /// Copies the value.
+    fn hold(&self) -> Self::Held;
+}
+
+macro_rules! scalars {
+    ($($scalar:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Field<'_, $scalar> for $scalar {
+            #[inline(always)]
+            fn field(&self) -> $scalar {
+                *self
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl Hold for $scalar {
+            type Held = $scalar;
+
+            #[inline(always)]
+            fn hold(&self) -> $scalar {
+                *self
+            }
+        }
+    )*};
+}
+
+macro_rules! texts {
+    ($($text:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a> Field<'a, &'a str> for $text {
+            #[inline(always)]
+            fn field(&'a self) -> &'a str {
+                self
+            }
+        }
+
+        #[cfg(feature = "alloc")]
+        #[diagnostic::do_not_recommend]
+        impl Hold for $text {
+            type Held = String;
+
+            fn hold(&self) -> String {
+                String::from(&self[..])
+            }
+        }
+    )*};
+}
+
+macro_rules! references {
+    ($($reference:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a, T, U: Field<'a, T> + ?Sized> Field<'a, T> for $reference {
+            #[inline(always)]
+            fn field(&'a self) -> T {
+                U::field(self)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<U: Hold + ?Sized> Hold for $reference {
+            type Held = U::Held;
+
+            #[inline(always)]
+            fn hold(&self) -> U::Held {
+                U::hold(self)
+            }
+        }
+    )*};
+}
+
+scalars!(bool, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f64);
+texts!(str);
+references!(&U, &mut U);
+#[cfg(feature = "alloc")]
+texts!(String, Cow<'_, str>);
+#[cfg(feature = "alloc")]
+references!(Box<U>, Rc<U>);
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+references!(alloc::sync::Arc<U>);

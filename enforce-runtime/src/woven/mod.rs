@@ -1,0 +1,52 @@
+//! What woven code calls. Programs name [`Monitor`], [`Refused`] and the two traits; the rest serves the macros.
+
+mod cell;
+mod exit;
+mod field;
+mod hook;
+mod monitor;
+mod refusal;
+mod statics;
+
+pub use cell::{Cell, Locked, Word8, Word16, Word32, Word64};
+pub use exit::{Abort, Branch, FromResidual, Unseen, Watch, absurd, call_once, watch_future};
+#[cfg(feature = "alloc")]
+pub use field::Text;
+pub use field::{Field, Hold};
+#[cfg(feature = "std")]
+pub(crate) use hook::end;
+pub use hook::{Target, enter, observe, probe, replace};
+#[cfg(feature = "std")]
+pub use monitor::Shared;
+pub use monitor::{Home, Inline, Monitor};
+pub use refusal::{Fallback, Fallible, Never, Refusal, Refused, Tag};
+pub use statics::{Static, StaticProperty};
+
+use crate::{Checker, Enforcer, Logic};
+use core::panic::Location;
+
+/// The type that `#[property]`, `spec!` and `include_spec!` make for each property.
+pub trait Property: Logic + Send + Sync + 'static {
+    #[doc(hidden)]
+    const LOGIC: Self;
+    #[doc(hidden)]
+    type Cell: Cell<Self>;
+    #[doc(hidden)]
+    type Home: Home<Self>;
+
+    /// Where the property is written.
+    #[doc(hidden)]
+    fn location() -> &'static Location<'static>;
+
+    /// A monitor of this property, as a plain value.
+    #[inline]
+    fn checker() -> Checker<Self> {
+        Checker::new(Self::LOGIC)
+    }
+
+    /// An enforcer of this property, as a plain value.
+    #[inline]
+    fn enforcer() -> Enforcer<Self> {
+        Enforcer::new(Self::LOGIC)
+    }
+}
