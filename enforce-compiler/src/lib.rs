@@ -1,1 +1,23 @@
-//! Crate.
+//! Compiles the property language to [`Plan`]s. It knows no target language.
+//!
+//! Data flows one way: text, `syntax`, `check`, `automata`, `analysis`, [`plan`]. Everything after that only prints a
+//! plan or executes one.
+
+mod analysis;
+mod automata;
+mod check;
+mod compile;
+mod diagnostic;
+mod diagram;
+mod interner;
+#[cfg(feature = "interpreter")]
+pub mod interpret;
+pub mod limits;
+pub mod plan;
+mod syntax;
+
+pub use analysis::Analysis;
+pub use check::{Host, HostFunction};
+pub use compile::{Compiled, CompiledProperty, Depth, Source, compile};
+pub use diagnostic::{Diagnostic, Severity, Span, nearest};
+pub use plan::Plan;

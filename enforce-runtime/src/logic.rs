@@ -118,6 +118,15 @@ pub enum Mechanism {
     Suppress,
 }
 
+impl fmt::Display for Mechanism {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Mechanism::Halt => "halt",
+            Mechanism::Suppress => "suppress",
+        })
+    }
+}
+
 /// How one part stands, as a set of the constants below.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Standing(pub u8);

@@ -3,7 +3,7 @@
 //! Each tries the quick step inline, and leaves all else to a function out of line. Check and step are one update of
 //! the cell, and the handler runs after it, with no lock held.
 
-use super::{Cell, Property, Refusal, Tag};
+use super::{Property, Refusal, Tag};
 use crate::store::{Call, Findings, Store};
 use crate::{Report, Time, Timeline, clock, handler};
 use core::panic::Location;
@@ -12,7 +12,7 @@ type Place = &'static Location<'static>;
 
 /// A way to reach the store of `P`: a field borrowed in either way, a shared handle or a static.
 pub trait Target<P: Property> {
-    /// Changes the store in one atomic action; see [`Cell::update`].
+    /// Changes the store in one atomic action; see [`Cell::update`](super::Cell::update).
     fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R;
 }
 
@@ -42,23 +42,23 @@ fn observe_slowly<P: Property>(target: impl Target<P>, event: P::Event<'_>, now:
 /// Takes a call's step, unless an enforcer refuses it or one of its outcomes.
 #[inline(always)]
 #[track_caller]
-pub fn enter<'e, P: Property, R: Refusal, const N: usize>(
+pub fn enter<'e, P: Property, const REFUSABLE: bool, const N: usize>(
     mut target: impl Target<P>,
-    _: Tag<P, R>,
+    _: Tag<P, REFUSABLE>,
     event: Option<P::Event<'e>>,
     outcomes: [P::Event<'e>; N],
     place: Place,
-) -> Result<(), R> {
-    let Some(refusal) = R::VALUE else {
+) -> Result<(), Refusal<REFUSABLE>> {
+    if !REFUSABLE {
         if let Some(event) = event {
             observe(target, event, place);
         }
         return Ok(());
-    };
+    }
     let now = now::<P>();
     let admitted = target.update(|store| store.quick(&P::LOGIC, Call { event, outcomes: &outcomes }, now))
         || enter_slowly(target, event, outcomes, now, place);
-    if admitted { Ok(()) } else { Err(refusal) }
+    if admitted { Ok(()) } else { Err(Refusal(())) }
 }
 
 #[cold]
@@ -77,28 +77,18 @@ fn enter_slowly<'e, P: Property, const N: usize>(
 /// Asks whether [`enter`] would refuse, so that no other property takes the step of a call that never runs.
 #[inline]
 #[track_caller]
-pub fn probe<'e, P: Property, R: Refusal, const N: usize>(
+pub fn probe<'e, P: Property, const REFUSABLE: bool, const N: usize>(
     target: impl Target<P>,
-    _: Tag<P, R>,
+    _: Tag<P, REFUSABLE>,
     event: Option<P::Event<'e>>,
     outcomes: [P::Event<'e>; N],
     place: Place,
-) -> Result<(), R> {
-    let Some(refusal) = R::VALUE else { return Ok(()) };
+) -> Result<(), Refusal<REFUSABLE>> {
+    if !REFUSABLE {
+        return Ok(());
+    }
     let (call, now) = (Call { event, outcomes: &outcomes }, now::<P>());
-    if run(target, place, |store, found| store.admits(&P::LOGIC, call, now, found)) { Ok(()) } else { Err(refusal) }
-}
-
-/// Takes an outcome's step, or says that an enforcer refuses it and the fallback must replace the result.
-#[inline(always)]
-#[track_caller]
-pub fn replace<P: Property, R: Refusal>(
-    target: impl Target<P>,
-    tag: Tag<P, R>,
-    event: P::Event<'_>,
-    at: Place,
-) -> bool {
-    enter(target, tag, Some(event), [], at).is_err()
+    if run(target, place, |store, found| store.admits(&P::LOGIC, call, now, found)) { Ok(()) } else { Err(Refusal(())) }
 }
 
 /// Lets time pass.
@@ -112,7 +102,7 @@ pub(crate) fn poll<P: Property>(target: impl Target<P>) {
 #[cfg(feature = "std")]
 pub(crate) fn end<P: Property>(cell: &P::Cell) {
     let now = now::<P>();
-    if let Err(report) = cell.update(|store| ending::<P>(store, now)) {
+    if let Err(report) = super::Cell::update(cell, |store| ending::<P>(store, now)) {
         raise(&report, P::location());
     }
 }

@@ -6,6 +6,7 @@ mod field;
 mod hook;
 mod monitor;
 mod refusal;
+mod returned;
 mod statics;
 
 pub use cell::{Cell, Locked, Word8, Word16, Word32, Word64};
@@ -15,11 +16,12 @@ pub use field::Text;
 pub use field::{Field, Hold};
 #[cfg(feature = "std")]
 pub(crate) use hook::end;
-pub use hook::{Target, enter, observe, probe, replace};
+pub use hook::{Target, enter, observe, probe};
 #[cfg(feature = "std")]
 pub use monitor::Shared;
 pub use monitor::{Home, Inline, Monitor};
-pub use refusal::{Fallback, Fallible, Never, Refusal, Refused, Tag};
+pub use refusal::{Fallback, Refusal, Refused, Tag, is_refusable};
+pub use returned::{Constructed, Fallible};
 pub use statics::{Static, StaticProperty};
 
 use crate::{Checker, Enforcer, Logic};
@@ -29,6 +31,9 @@ use core::panic::Location;
 pub trait Property: Logic + Send + Sync + 'static {
     #[doc(hidden)]
     const LOGIC: Self;
+    /// The events that an enforcer may refuse.
+    #[doc(hidden)]
+    const REFUSABLE: &'static [&'static str];
     #[doc(hidden)]
     type Cell: Cell<Self>;
     #[doc(hidden)]

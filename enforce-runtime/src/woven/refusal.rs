@@ -3,6 +3,7 @@
 //! `#[event]` cannot see the property that it feeds, so whether a call can be refused is a type, and rustc checks
 //! that the function has a way to say so.
 
+use super::Property;
 use core::fmt;
 use core::marker::PhantomData;
 
@@ -32,41 +33,35 @@ impl From<Refused> for alloc::string::String {
     }
 }
 
-/// The refusal of an event that is never refused. Unlike an empty type, it makes no code look unreachable.
+/// A refusal, of a call for which one is `POSSIBLE`. Unlike an empty type, the other makes no code look unreachable.
 #[derive(Clone, Copy, Debug)]
-pub struct Never(());
+pub struct Refusal<const POSSIBLE: bool>(pub(super) ());
 
-/// [`Refused`] or [`Never`].
-pub trait Refusal: Copy {
-    /// The refusal, if there can be one.
-    const VALUE: Option<Self>;
-    /// The refusal of a call that has this event and another.
-    type Or<R: Refusal>: Refusal;
-}
+/// Names the property `P`, and says whether it can refuse the call at hand.
+pub struct Tag<P, const REFUSABLE: bool>(PhantomData<P>);
 
-impl Refusal for Refused {
-    const VALUE: Option<Self> = Some(Refused);
-    type Or<R: Refusal> = Refused;
-}
-
-impl Refusal for Never {
-    const VALUE: Option<Self> = None;
-    type Or<R: Refusal> = R;
-}
-
-/// Says of an event of `P` whether it can be refused.
-#[derive(Clone, Copy)]
-pub struct Tag<P, R>(PhantomData<(P, R)>);
-
-impl<P, R: Refusal> Tag<P, R> {
+impl<P, const REFUSABLE: bool> Tag<P, REFUSABLE> {
     /// The tag.
     pub const NEW: Self = Tag(PhantomData);
+}
 
-    /// The tag of a call that has both events.
-    #[inline(always)]
-    pub fn or<S: Refusal>(self, _: Tag<P, S>) -> Tag<P, R::Or<S>> {
-        Tag::NEW
+/// Whether `P` can refuse `event`.
+pub const fn is_refusable<P: Property>(event: &str) -> bool {
+    const fn equal(one: &[u8], other: &[u8]) -> bool {
+        let mut same = 0;
+        while same < one.len() && same < other.len() && one[same] == other[same] {
+            same += 1;
+        }
+        same == one.len() && same == other.len()
     }
+    let mut rest = P::REFUSABLE;
+    while let [first, others @ ..] = rest {
+        if equal(first.as_bytes(), event.as_bytes()) {
+            return true;
+        }
+        rest = others;
+    }
+    false
 }
 
 /// Turns a refusal into what a function returns.
@@ -82,32 +77,15 @@ pub trait Fallback<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, E: From<Refused>> Fallback<Result<T, E>> for Refused {
+impl<T, E: From<Refused>> Fallback<Result<T, E>> for Refusal<true> {
     fn fallback(self) -> Result<T, E> {
-        Err(self.into())
+        Err(Refused.into())
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<T> Fallback<T> for Never {
+impl<T> Fallback<T> for Refusal<false> {
     fn fallback(self) -> T {
-        unreachable!("no `Never` is ever made")
-    }
-}
-
-/// A result with the outcomes `ok` and `err`.
-#[diagnostic::on_unimplemented(
-    message = "`ok` and `err` are outcomes of a `Result`, but this function returns `{Self}`",
-    note = "the outcome `done` is any return"
-)]
-pub trait Fallible {
-    /// Whether the outcome is `ok`.
-    fn succeeded(&self) -> bool;
-}
-
-impl<T, E> Fallible for Result<T, E> {
-    #[inline(always)]
-    fn succeeded(&self) -> bool {
-        self.is_ok()
+        unreachable!("this call is never refused")
     }
 }

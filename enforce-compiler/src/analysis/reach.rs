@@ -1,0 +1,131 @@
+//! Backward reachability: from which states and clock values can a goal be reached? A graph search without clocks,
+//! and with them a fixpoint over zones, which ends without extrapolation because it runs backwards.
+
+use super::region::followed;
+use super::zone::{self, Zone};
+use crate::automata::{Automaton, Context, Graph, Sized, Vertex};
+use crate::diagram::{Diagram, Memo};
+use crate::plan::{Branch, Edge, Judgement};
+
+/// The steps that a search may take.
+#[derive(Clone, Copy)]
+pub enum Via {
+    /// Any that violates nothing.
+    Any,
+    /// Those that an enforcer lets through.
+    Admitted,
+    /// Those of uncontrollable events that violate nothing.
+    Uncontrollable,
+}
+
+impl Via {
+    pub fn has_event(self, context: &Context<'_>, event: usize) -> bool {
+        !matches!(self, Via::Uncontrollable) || context.plan.events.get(event).is_some_and(|event| !event.controllable)
+    }
+
+    pub fn has_edge(self, edge: Edge) -> bool {
+        edge.judgement == Judgement::Fine || edge.judgement == Judgement::Risky && !matches!(self, Via::Admitted)
+    }
+}
+
+/// An automaton prepared for searches.
+pub struct Reach {
+    graph: Graph,
+    /// For each state, the moves into it, if the automaton reads clocks.
+    arrivals: Option<Vec<Vec<Move>>>,
+}
+
+struct Move {
+    source: usize,
+    event: usize,
+    guard: Zone,
+    edge: Edge,
+}
+
+impl Reach {
+    pub fn new(context: &mut Context<'_>, automaton: &Automaton) -> Sized<Reach> {
+        let graph = Graph::new(&context.diagrams, automaton);
+        let is_followed = |condition| followed(&context.conditions, automaton, condition).is_some();
+        let timed = automaton.followed_clocks.contains(&true)
+            && (graph.decisions.iter().any(|decision| is_followed(decision.condition))
+                || graph.edges.iter().any(|&edge| !context.resets(edge).is_empty()));
+        let mut arrivals: Vec<_> = (0..if timed { graph.states } else { 0 }).map(|_| Vec::new()).collect();
+        for (place, &cell) in automaton.cells.iter().enumerate().filter(|_| timed) {
+            for edge in Branch::edges_below(graph.cells[place], &graph.decisions) {
+                let (edge, source, event) = (graph.edges[edge as usize], place / graph.events, place % graph.events);
+                let region = context.region_of(automaton, cell, &|other| other == edge, &mut Memo::default());
+                let moves = context.zones(region).into_iter().map(|guard| Move { source, event, guard, edge });
+                arrivals[edge.target as usize].extend(moves);
+            }
+            context.diagrams.within_budget()?;
+        }
+        Ok(Reach { graph, arrivals: timed.then_some(arrivals) })
+    }
+
+    /// For each state, the clock values from which waiting and steps `via` can lead into some state's `goal`.
+    pub fn leading_to(&self, context: &mut Context<'_>, goal: &[Diagram], via: Via) -> Sized<Vec<Diagram>> {
+        let Some(arrivals) = &self.arrivals else {
+            let goal: Vec<_> = goal.iter().map(|&region| region != Diagram::FALSE).collect();
+            let passable = |vertex| match vertex {
+                Vertex::Cell { event } => via.has_event(context, event),
+                Vertex::Edge(edge) => via.has_edge(edge),
+                Vertex::State(_) | Vertex::Decision(_) => true,
+            };
+            let reaches =
+                self.graph.reaching(&|vertex| matches!(vertex, Vertex::State(state) if goal[state]), &passable);
+            return Ok(reaches[..self.graph.states].iter().map(|&reaches| Diagram::constant(reaches)).collect());
+        };
+        let mut unions = vec![Vec::new(); goal.len()];
+        let mut waiting = std::collections::VecDeque::new();
+        for (state, &region) in goal.iter().enumerate() {
+            waiting.extend(context.zones(region).into_iter().map(|zone| (state, zone.past())));
+        }
+        while let Some((state, zone)) = waiting.pop_front() {
+            context.diagrams.spend(zone.size() * (1 + unions[state].len()))?;
+            if !zone::insert(&mut unions[state], &zone) {
+                continue;
+            }
+            for step in
+                arrivals[state].iter().filter(|step| via.has_edge(step.edge) && via.has_event(context, step.event))
+            {
+                let before = zone.clone().before_reset(context.resets(step.edge));
+                let enabled = before.and_then(|before| before.intersection(&step.guard));
+                waiting.extend(enabled.map(|enabled| (step.source, enabled.past())));
+            }
+            context.diagrams.spend(8 * zone.size() * arrivals[state].len())?;
+        }
+        let regions = unions.iter().map(|union| context.region(union)).collect();
+        context.diagrams.within_budget()?;
+        Ok(regions)
+    }
+
+    /// Whether some trace of steps `via` leads from the start into a state's `goal`.
+    pub fn is_reachable(&self, context: &mut Context<'_>, goal: &[Diagram], via: Via) -> Sized<bool> {
+        if goal.iter().all(|&region| region == Diagram::FALSE) {
+            return Ok(false);
+        }
+        let from_start = self.leading_to(context, goal, via)?[0];
+        Ok(context.holds_at_start(from_start))
+    }
+
+    /// For each state, whether some trace leads to it.
+    pub fn reachable_states(&self, context: &mut Context<'_>) -> Sized<Vec<bool>> {
+        let mut reachable = vec![false; self.graph.states];
+        let passable = |vertex| !matches!(vertex, Vertex::Edge(edge) if !Via::Any.has_edge(edge));
+        for state in self.graph.postorder(std::iter::once(0), &passable).into_iter().filter(|&n| n < self.graph.states)
+        {
+            reachable[state] = self.reaches(context, state, Diagram::TRUE)?;
+        }
+        Ok(reachable)
+    }
+
+    /// Whether a `state` that the graph leads to can be reached with its clocks in `region`.
+    pub fn reaches(&self, context: &mut Context<'_>, state: usize, region: Diagram) -> Sized<bool> {
+        if self.arrivals.is_none() {
+            return Ok(context.complement(region) != Diagram::TRUE);
+        }
+        let mut goal = vec![Diagram::FALSE; self.graph.states];
+        goal[state] = region;
+        self.is_reachable(context, &goal, Via::Any)
+    }
+}

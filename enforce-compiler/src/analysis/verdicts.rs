@@ -1,0 +1,89 @@
+//! Exact verdicts for regexes and automata, over finite continuations and with clocks.
+
+use super::reach::{Reach, Via};
+use super::zone;
+use crate::automata::{Automaton, Context, Sized, State};
+use crate::diagram::{Diagram, Memo};
+use crate::plan::{Deadline, Judgement, Window};
+
+/// Makes each step after which acceptance is out of reach a violation that changes nothing, and gives a deadline to
+/// each state from which waiting puts it out of reach.
+pub fn mark_hopeless(context: &mut Context<'_>, automaton: &mut Automaton) -> Sized<()> {
+    let accepting: Vec<_> = automaton.states.iter().map(|state| Diagram::constant(state.label.accepting)).collect();
+    let live = Reach::new(context, automaton)?.leading_to(context, &accepting, Via::Any)?;
+    automaton.states[0].label.doomed = !context.holds_at_start(live[0]);
+
+    let edges = automaton.edges.to_vec();
+    let hopeful: Vec<_> = edges.iter().map(|&edge| context.before(edge, &live)).collect();
+    let graph = crate::automata::Graph::new(&context.diagrams, automaton);
+    let mut leaves: Vec<_> = (0..edges.len()).map(|edge| context.diagrams.leaf(edge)).collect();
+    for state in 0..graph.states {
+        // A violation stays in its own state, so each state needs leaves of its own.
+        let stay = automaton.leaf(&mut context.diagrams, state, Judgement::Violates, None);
+        let row = state * graph.events..(state + 1) * graph.events;
+        for edge in graph.cells[row.clone()].iter().flat_map(|cell| cell.edges_below(&graph.decisions)) {
+            let number = automaton.edges.intern(graph.edges[edge as usize]);
+            let unchanged = context.diagrams.leaf(number);
+            leaves[number] = context.diagrams.choose(hopeful[number], unchanged, stay);
+        }
+        Automaton::replace_edges(&mut context.diagrams, &mut automaton.cells[row], &leaves, &mut Memo::default());
+        context.diagrams.within_budget()?;
+    }
+
+    let mut expired = None;
+    for (state, &region) in live.iter().enumerate().filter(|(_, region)| !region.is_constant()) {
+        let windows = windows(context, region);
+        if windows.iter().any(|window| !window.limits.is_empty()) {
+            let target = *expired.get_or_insert_with(|| {
+                let mut sink = State { name: "Expired".into(), ..State::new(true) };
+                sink.label.doomed = true;
+                automaton.add_sink(&mut context.diagrams, sink) as u32
+            });
+            automaton.states[state].label.deadline = Some(Deadline { windows, target });
+        }
+    }
+    Ok(context.diagrams.within_budget()?)
+}
+
+/// The zones of a region that is closed under going back in time.
+fn windows(context: &mut Context<'_>, region: Diagram) -> Vec<Window> {
+    let mut union = Vec::new();
+    for part in context.zones(region) {
+        zone::insert(&mut union, &part.past());
+    }
+    let window = |zone: &zone::Zone| {
+        let (mut open_if, mut limits) = (Vec::new(), Vec::new());
+        for constraint in zone.constraints() {
+            match (constraint.plus, constraint.minus) {
+                (Some(clock), None) => limits.push((clock, u64::try_from(constraint.at_most).unwrap_or(u64::MAX))),
+                (Some(_), Some(_)) => open_if.push(context.literal(constraint)),
+                (None, _) => {}
+            }
+        }
+        Window { open_if, limits }
+    };
+    union.iter().map(window).collect()
+}
+
+/// Finds the clock values at which no continuation can violate or leave acceptance.
+pub fn mark_settled(context: &mut Context<'_>, automaton: &mut Automaton) -> Sized<()> {
+    let mut breaking = context.regions_of(automaton, &|_| true, &|edge| edge.judgement == Judgement::Violates);
+    for (region, state) in breaking.iter_mut().zip(&automaton.states) {
+        *region = if state.label.accepting { *region } else { Diagram::TRUE };
+    }
+    let breakable = Reach::new(context, automaton)?.leading_to(context, &breaking, Via::Any)?;
+    for (state, region) in automaton.states.iter_mut().zip(breakable) {
+        state.label.settled = context.complement(region);
+    }
+    Ok(context.diagrams.within_budget()?)
+}
+
+/// For each state, the clock values at which its deadline has passed.
+pub fn overdue(context: &mut Context<'_>, automaton: &Automaton, reach: &Reach) -> Sized<Vec<Diagram>> {
+    if automaton.states.iter().all(|state| state.label.deadline.is_none()) {
+        return Ok(vec![Diagram::FALSE; automaton.states.len()]);
+    }
+    let accepting: Vec<_> = automaton.states.iter().map(|state| Diagram::constant(state.label.accepting)).collect();
+    let live = reach.leading_to(context, &accepting, Via::Any)?;
+    Ok(live.into_iter().map(|region| context.complement(region)).collect())
+}

@@ -1,0 +1,137 @@
+//! A shortest trace that shows why something can happen, found by breadth-first search over concrete clock values.
+
+use super::reach::Via;
+use super::region::followed;
+use crate::automata::{Automaton, Context};
+use crate::diagram::{Diagram, LEAF};
+use crate::plan::{Edge, Judgement, duration_text};
+use rustc_hash::FxHashSet;
+
+const MOST_VISITS: usize = 20_000;
+
+#[derive(Clone, Copy)]
+pub enum Goal<'a> {
+    /// A violating step of one of the events searched.
+    Violation,
+    /// Waiting until the clocks are in the state's region.
+    Waiting(&'a [Diagram]),
+    /// Any one step.
+    Step,
+}
+
+struct Visit {
+    state: usize,
+    clocks: Vec<i128>,
+    now: i128,
+    /// The visit before, and the step from it in words.
+    from: Option<(usize, String)>,
+}
+
+/// The trace in words, such as "`ask` at 0s, then nothing for more than 2s"; nothing if the search gives up.
+pub fn trace(context: &Context<'_>, automaton: &Automaton, via: Via, goal: Goal<'_>) -> Option<String> {
+    let start = Visit { state: 0, clocks: vec![0; context.plan.clocks.len()], now: 0, from: None };
+    let (mut visits, mut seen) = (vec![start], FxHashSet::default());
+    for current in 0..MOST_VISITS {
+        let (state, earlier, then) = visits.get(current).map(|visit| (visit.state, visit.clocks.clone(), visit.now))?;
+        for delay in delays(context, automaton, &earlier) {
+            let (clocks, now): (Vec<_>, _) = (earlier.iter().map(|clock| clock + delay).collect(), then + delay);
+            if let Goal::Waiting(regions) = goal
+                && !outcomes(context, automaton, regions[state], &clocks)
+                    .iter()
+                    .all(|(leaf, _)| *leaf == Diagram::FALSE)
+            {
+                return Some(tell(&visits, current, format!("nothing for more than {}", duration_text(delay - 1))));
+            }
+            for event in (0..context.plan.events.len()).filter(|&event| via.has_event(context, event)) {
+                for (leaf, data) in outcomes(context, automaton, automaton.row(state)[event], &clocks) {
+                    let edge: Edge = automaton.edges[context.diagrams.number(leaf)];
+                    let words = || describe(context, event, &data, now);
+                    match goal {
+                        Goal::Violation if edge.judgement == Judgement::Violates => {
+                            return Some(tell(&visits, current, words()));
+                        }
+                        Goal::Step if via.has_edge(edge) => return Some(words()),
+                        _ => {}
+                    }
+                    let mut clocks = clocks.clone();
+                    context.resets(edge).iter().for_each(|&clock| clocks[clock] = 0);
+                    if via.has_edge(edge) && visits.len() < MOST_VISITS && seen.insert((edge.target, clocks.clone())) {
+                        visits.push(Visit { state: edge.target as usize, clocks, now, from: Some((current, words())) });
+                    }
+                }
+            }
+        }
+    }
+    None
+}
+
+/// No wait, and each wait that brings a clock to one side of a bound.
+fn delays(context: &Context<'_>, automaton: &Automaton, clocks: &[i128]) -> Vec<i128> {
+    let mut delays = vec![0];
+    for bound in
+        (0..context.conditions.len() as u32).filter_map(|number| followed(&context.conditions, automaton, number))
+    {
+        for clock in bound.minus.into_iter().chain([bound.clock]) {
+            let left = bound.at_most.abs() - clocks[clock];
+            delays.extend([left, left + 1].into_iter().filter(|&delay| delay > 0));
+        }
+    }
+    // Round waits read better, and either side of a bound is as likely to be the round one.
+    delays.sort_unstable_by_key(|&delay| (delay % 1000 != 0, delay));
+    delays.dedup();
+    delays
+}
+
+/// Each leaf that `diagram` can reach at these clock values, with data that lead there.
+fn outcomes<'c>(
+    context: &'c Context<'_>,
+    automaton: &Automaton,
+    diagram: Diagram,
+    clocks: &[i128],
+) -> Vec<(Diagram, Vec<&'c str>)> {
+    let (mut leaves, mut seen, mut paths) = (Vec::new(), FxHashSet::default(), vec![(diagram, Vec::new())]);
+    while let Some((rest, data)) = paths.pop() {
+        let (condition, branches) = (context.diagrams.top(rest), context.diagrams.branches(rest));
+        if !seen.insert(rest) {
+            continue;
+        } else if condition == LEAF {
+            leaves.push((rest, data));
+        } else if let Some(bound) = followed(&context.conditions, automaton, condition) {
+            let holds = clocks[bound.clock] - bound.minus.map_or(0, |minus| clocks[minus]) <= bound.at_most;
+            paths.push((branches[usize::from(holds)], data));
+        } else {
+            for (branch, text) in branches.into_iter().zip(&context.conditions[condition as usize].texts) {
+                paths.push((branch, data.iter().copied().chain([text.as_str()]).collect()));
+            }
+        }
+    }
+    leaves
+}
+
+fn describe(context: &Context<'_>, event: usize, data: &[&str], now: i128) -> String {
+    let mut words = match context.plan.events[event].name.as_str() {
+        "" => "a step".into(),
+        name => format!("`{name}`"),
+    };
+    if !data.is_empty() {
+        words += &format!(" with `{}`", data.join(" && "));
+    }
+    if context.plan.is_timed() {
+        words += &format!(" at {}", duration_text(now));
+    }
+    words
+}
+
+fn tell(visits: &[Visit], mut last: usize, ending: String) -> String {
+    let mut steps = vec![ending];
+    while let Some((before, words)) = &visits[last].from {
+        steps.push(words.clone());
+        last = *before;
+    }
+    steps.reverse();
+    if steps.len() > 12 {
+        let skipped = steps.len() - 8;
+        steps.splice(4..4 + skipped, [format!("{skipped} more steps")]);
+    }
+    steps.join(", then ")
+}

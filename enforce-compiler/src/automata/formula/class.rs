@@ -1,0 +1,141 @@
+//! Whether a formula is safety or co-safety.
+//!
+//! Take the infinite traces on which the monitor never reaches a final verdict. The formula is safety if none of them
+//! breaks it, and co-safety if none satisfies it. Syntax often settles one of the two; the rest is a search for a fair
+//! cycle in the product of the monitor and the tableau, with a set of tableau states for each state of the monitor.
+
+use super::monitor::{Meaning, given};
+use super::tableau::{Slot, Tableau};
+use crate::automata::{Automaton, Context, Graph, Sized, Vertex, minimise};
+use crate::check::{Demands, Formula, FormulaId, Formulas};
+use crate::diagram::{Diagram, Diagrams, Memo, Treat};
+use crate::plan::Judgement;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Whether the formula is safety, and whether it is co-safety.
+pub fn classify(
+    context: &mut Context<'_>,
+    tableau: &Tableau,
+    demands: &Demands,
+    automaton: &Automaton,
+    meanings: &[Meaning],
+) -> Sized<[bool; 2]> {
+    let diagrams = &mut context.diagrams;
+    let (automaton, originals) = minimise(diagrams, automaton)?;
+    let graph = Graph::new(diagrams, &automaton);
+    let is_settled = |state: usize| automaton.states[state].label.settled == Diagram::TRUE;
+    let unviolated = |vertex| !matches!(vertex, Vertex::Edge(edge) if edge.judgement == Judgement::Violates);
+    let mut reached = vec![false; graph.len()];
+    graph.postorder(std::iter::once(0), &unviolated).into_iter().for_each(|number| reached[number] = true);
+    let undecided = |vertex| {
+        if let Vertex::State(state) = vertex { reached[state] && !is_settled(state) } else { unviolated(vertex) }
+    };
+    let cycles = graph.cycles(&undecided);
+    if cycles.is_empty() {
+        return Ok([true, true]);
+    }
+    let [promises, prohibitions] = until_polarities(&context.formulas, demands);
+    if !promises || !prohibitions {
+        return Ok([!promises, !prohibitions]);
+    }
+
+    // Whether an undecided trace has been found that breaks the formula, and one that satisfies it.
+    let mut found = [
+        graph.edges.iter().all(|&edge| unviolated(Vertex::Edge(edge))),
+        !(0..graph.states).any(|state| reached[state] && is_settled(state)),
+    ];
+    // Loops on one state are cheap to search, and usually enough.
+    let loops = cycles.iter().flatten().map(std::slice::from_ref);
+    for states in loops.chain(cycles.iter().filter(|cycle| cycle.len() > 1).map(Vec::as_slice)) {
+        if found == [true, true] {
+            break;
+        }
+        for (state, fair) in fair_within(diagrams, tableau, &automaton, states) {
+            let meaning = &meanings[originals[state]];
+            let fair = given(diagrams, tableau, fair, &meaning.history);
+            found[0] |= diagrams.and_not(fair, meaning.demand) != Diagram::FALSE;
+            found[1] |= diagrams.and(fair, meaning.demand) != Diagram::FALSE;
+        }
+        diagrams.within_budget()?;
+    }
+    Ok(found.map(|counterexample| !counterexample))
+}
+
+/// Whether some `until` occurs under an even number of negations, and whether one does under an odd number.
+fn until_polarities(formulas: &Formulas, demands: &Demands) -> [bool; 2] {
+    let mut found = [false, !demands.always.is_empty()];
+    let mut stack: Vec<(FormulaId, bool)> =
+        demands.first.iter().chain(&demands.always).map(|&piece| (piece, false)).collect();
+    let mut seen = FxHashSet::default();
+    while let Some((id, negated)) = stack.pop() {
+        let formula = &formulas[id];
+        let polarities: &[bool] = match formula {
+            _ if !seen.insert((id, negated)) => &[],
+            Formula::Not(_) => &[!negated],
+            Formula::Iff(_) => &[false, true],
+            _ => &[negated],
+        };
+        found[usize::from(negated)] |= matches!(formula, Formula::Until(_));
+        stack
+            .extend(formula.operands().iter().flat_map(|&operand| polarities.iter().map(move |&sign| (operand, sign))));
+    }
+    found
+}
+
+/// For each of `states`, the claims that are borne out by some infinite trace which keeps the monitor among them.
+fn fair_within(
+    diagrams: &mut Diagrams,
+    tableau: &Tableau,
+    automaton: &Automaton,
+    states: &[usize],
+) -> FxHashMap<usize, Diagram> {
+    type Sets = FxHashMap<usize, Diagram>;
+    let mut shifts = Memo::default();
+    let mut before = |diagrams: &mut Diagrams, acceptance: Option<usize>, sets: &Sets| -> Sets {
+        let after: Sets =
+            sets.iter().map(|(&state, &set)| (state, tableau.shift(diagrams, set, &mut shifts))).collect();
+        let own_copy = |condition: u32| Treat::Rename(tableau.variable(Slot::Condition(condition as usize)));
+        let arrival = |edge: usize| {
+            let edge = automaton.edges[edge];
+            after
+                .get(&(edge.target as usize))
+                .copied()
+                .filter(|_| edge.judgement != Judgement::Violates)
+                .unwrap_or(Diagram::FALSE)
+        };
+        let mut memo = Memo::default();
+        let mut from = |state: usize| {
+            tableau.steps.iter().fold(Diagram::FALSE, |union, (&event, (relation, accepting))| {
+                let arrives = diagrams.rewrite(automaton.row(state)[event], &own_copy, &arrival, &mut memo);
+                let arrives = diagrams.and(arrives, acceptance.map_or(Diagram::TRUE, |set| accepting[set]));
+                let step = diagrams.and_exists(*relation, arrives, tableau.later);
+                diagrams.or(union, step)
+            })
+        };
+        states.iter().map(|&state| (state, from(state))).collect()
+    };
+    let mut fair: Sets = states.iter().map(|&state| (state, tableau.fair)).collect();
+    loop {
+        let start = fair.clone();
+        for acceptance in 0..tableau.acceptance_sets() {
+            let mut found = before(diagrams, Some(acceptance), &fair);
+            let mut reaching: Sets = states.iter().map(|&state| (state, Diagram::FALSE)).collect();
+            loop {
+                let mut grew = false;
+                for (state, set) in &mut reaching {
+                    let admitted = diagrams.and(found[state], fair[state]);
+                    let more = diagrams.or(*set, admitted);
+                    grew |= std::mem::replace(set, more) != more;
+                }
+                if !grew || diagrams.spend(states.len()).is_err() {
+                    break;
+                }
+                found = before(diagrams, None, &reaching);
+            }
+            fair = reaching;
+        }
+        if fair == start || diagrams.within_budget().is_err() {
+            return fair;
+        }
+    }
+}

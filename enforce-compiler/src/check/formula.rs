@@ -1,0 +1,240 @@
+//! Formulas: reduces every operator to the core ones, and every comparison to numbered conditions.
+
+use super::operand::{Operand, Placed};
+use super::{Checker, Demands, Formula, FormulaId, Symbol};
+use crate::Diagnostic;
+use crate::plan::{Comparison, Term, TermKind, Type, Value};
+use crate::syntax::ast::{Expr, ExprKind, Infix, Operator, Prefix, Range};
+
+impl Checker<'_> {
+    pub(super) fn demands(&mut self, formula: &Expr) -> Option<Demands> {
+        fn conjuncts(expr: &Expr) -> Vec<&Expr> {
+            if let ExprKind::And(all) = &expr.kind { all.iter().flat_map(conjuncts).collect() } else { vec![expr] }
+        }
+        let mut demands = Demands::default();
+        self.each(conjuncts(formula), |this, conjunct| {
+            match &conjunct.kind {
+                ExprKind::Prefix(Operator { kind: Prefix::Always, range: None, .. }, body) => {
+                    demands.always.extend(this.each(conjuncts(body), Self::formula)?);
+                }
+                _ => demands.first.push(this.formula(conjunct)?),
+            }
+            Some(())
+        })?;
+        Some(demands)
+    }
+
+    /// A condition on one step.
+    pub(super) fn step_condition(&mut self, expr: &Expr) -> Option<FormulaId> {
+        fn temporal(expr: &Expr) -> Option<crate::Span> {
+            match &expr.kind {
+                ExprKind::Prefix(Operator { span, .. }, _)
+                | ExprKind::Infix(Operator { span, .. }, ..)
+                | ExprKind::Count(Operator { span, .. }, _) => Some(*span),
+                _ => expr.children().into_iter().find_map(temporal),
+            }
+        }
+        let Some(span) = temporal(expr) else { return self.formula(expr) };
+        let error = Diagnostic::error(span, "this condition is about one step, so it cannot have a temporal operator");
+        self.fail(error.help("say it in a `require` of its own"))
+    }
+
+    pub(super) fn formula(&mut self, expr: &Expr) -> Option<FormulaId> {
+        match &expr.kind {
+            ExprKind::Name(name) => match self.symbol(name) {
+                Some(Symbol::Events(events)) => {
+                    let events = Formula::Events(events.clone());
+                    Some(self.spec.formulas.add(events))
+                }
+                _ => self.boolean_term(expr),
+            },
+            ExprKind::Compare(comparison, left, right) if !self.is_formula(left) || !self.is_formula(right) => {
+                let (left_operand, right_operand) = (self.operand(left), self.operand(right));
+                self.compare(*comparison, (left_operand?, left.span), (right_operand?, right.span))
+            }
+            ExprKind::Compare(Comparison::Equal | Comparison::NotEqual, ..)
+            | ExprKind::Not(_)
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::Implies(..)
+            | ExprKind::Iff(..) => self.connective_formula(expr),
+            ExprKind::Prefix(operator, operand) => {
+                let (ages, operand) = (self.ages(operator.range.as_deref()), self.formula(operand));
+                ages?;
+                Some(self.prefix(operator.kind, operand?))
+            }
+            ExprKind::Infix(operator, left, right) => {
+                let (left, ages, right) =
+                    (self.formula(left), self.ages(operator.range.as_deref()), self.formula(right));
+                ages?;
+                Some(self.infix(operator.kind, left?, right?))
+            }
+            _ => self.boolean_term(expr),
+        }
+    }
+
+    /// Whether an operand of `==` is true or false, so that the comparison is `<->`.
+    fn is_formula(&self, expr: &Expr) -> bool {
+        use ExprKind::*;
+        match &expr.kind {
+            Name(name) => match self.symbol(name) {
+                Some(Symbol::Events(_)) => true,
+                Some(Symbol::Input(input)) => self.spec.plan.inputs[*input].ty == Type::Bool,
+                Some(Symbol::Variable(variable)) => self.spec.plan.variables[*variable].ty == Type::Bool,
+                _ => false,
+            },
+            Compare(..) | Not(_) | And(_) | Or(_) | Implies(..) | Iff(..) | Prefix(..) | Infix(..) | Bool(_) => true,
+            _ => false,
+        }
+    }
+
+    fn connective_formula(&mut self, expr: &Expr) -> Option<FormulaId> {
+        let operands = self.each(expr.children(), Self::formula)?;
+        let mut fields = Vec::new();
+        if let ExprKind::Compare(..) = expr.kind {
+            // `flag == false` is still a test of a field, and so false on events that lack it.
+            for operand in expr.children() {
+                if let ExprKind::Name(name) = &operand.kind
+                    && let Some(&Symbol::Input(input)) = self.symbol(name)
+                {
+                    fields.push(input);
+                }
+            }
+        }
+        let formulas = &mut self.spec.formulas;
+        let formula = match expr.kind {
+            ExprKind::Not(_) => formulas.not(operands[0]),
+            ExprKind::And(_) => formulas.and(operands),
+            ExprKind::Or(_) => formulas.or(operands),
+            ExprKind::Implies(..) => {
+                let premise_fails = formulas.not(operands[0]);
+                formulas.or(vec![premise_fails, operands[1]])
+            }
+            _ => {
+                let same = formulas.add(Formula::Iff([operands[0], operands[1]]));
+                formulas.polarised(same, !matches!(expr.kind, ExprKind::Compare(Comparison::NotEqual, ..)))
+            }
+        };
+        Some(self.where_carried(&fields, formula))
+    }
+
+    fn prefix(&mut self, operator: Prefix, operand: FormulaId) -> FormulaId {
+        let formulas = &mut self.spec.formulas;
+        let is_dual = matches!(operator, Prefix::WeakNext | Prefix::Always | Prefix::Historically);
+        let (truth, operand) = (formulas.constant(true), formulas.polarised(operand, !is_dual));
+        let core = formulas.add(match operator {
+            Prefix::Next | Prefix::WeakNext => Formula::Next(operand),
+            Prefix::Eventually | Prefix::Always => Formula::Until([truth, operand]),
+            Prefix::Previously => Formula::Previously(operand),
+            Prefix::Once | Prefix::Historically => Formula::Since([truth, operand]),
+        });
+        formulas.polarised(core, !is_dual)
+    }
+
+    fn infix(&mut self, operator: Infix, left: FormulaId, right: FormulaId) -> FormulaId {
+        let formulas = &mut self.spec.formulas;
+        let (not_left, not_right) = (formulas.not(left), formulas.not(right));
+        let core = match operator {
+            Infix::Until => Formula::Until([left, right]),
+            Infix::Since => Formula::Since([left, right]),
+            Infix::Release => Formula::Until([not_left, not_right]),
+            Infix::Unless => Formula::Until([not_right, formulas.and(vec![not_left, not_right])]),
+            Infix::StrongRelease => Formula::Until([right, formulas.and(vec![left, right])]),
+        };
+        let core = formulas.add(core);
+        formulas.polarised(core, !matches!(operator, Infix::Release | Infix::Unless))
+    }
+
+    fn ages(&mut self, range: Option<&Range>) -> Option<()> {
+        let Some(range) = range else { return Some(()) };
+        let [start, end] = [&range.start, &range.end].map(|bound| bound.as_ref().map(|bound| self.duration(bound)));
+        let (least, end) = (start.unwrap_or(Some(0))?, end.map_or(Some(None), |end| end.map(Some))?);
+        if end.is_some_and(|end| end + u64::from(range.inclusive) <= least) {
+            let help = if end == Some(least) { "include its end with `..=`" } else { "put the smaller age first" };
+            return self.fail(Diagnostic::error(range.span, "this range is empty").help(help));
+        }
+        let error = Diagnostic::error(range.span, "ranges on operators are not supported yet");
+        self.fail(error.help("say it with a `clock` in an `automaton`"))
+    }
+
+    fn boolean_term(&mut self, expr: &Expr) -> Option<FormulaId> {
+        let (term, text) = (self.term(expr, Type::Bool)?, self.tokens.quote(expr.span));
+        Some(self.test(term, [format!("!{text}"), text], true))
+    }
+
+    fn compare(&mut self, comparison: Comparison, left: Placed, right: Placed) -> Option<FormulaId> {
+        let rank = |operand: &Operand| match operand {
+            Operand::Clocks(..) => 0,
+            Operand::Term(Term { kind: TermKind::Literal(_), .. }) | Operand::Integer(_) | Operand::Duration(_) => 2,
+            Operand::Term(_) => 1,
+        };
+        // One spelling for each question, so that `n > 5`, `5 < n` and `n <= 5` are one condition.
+        if rank(&left.0) > rank(&right.0) {
+            return self.compare(comparison.mirrored(), right, left);
+        }
+        if let Operand::Clocks(plus, minus) = left.0 {
+            let (minus, nanos) = match right.0 {
+                Operand::Clocks(other, None) if minus.is_none() => (Some(other), 0),
+                _ => (minus, self.nanos(right)?),
+            };
+            return Some(self.compare_clocks(comparison, (Some(plus), minus), nanos));
+        }
+        let texts = [left.1, right.1].map(|span| self.tokens.quote(span));
+        let text = |comparison: Comparison| format!("{} {} {}", texts[0], comparison.symbol(), texts[1]);
+        let mut term = self.comparison(comparison, left, right)?;
+        let TermKind::Compare(asked, operand, _) = &mut term.kind else { return Some(self.test(term, texts, true)) };
+        if operand.ty == Type::Float && !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+            return Some(self.test(term, [format!("!({})", text(comparison)), text(comparison)], true));
+        }
+        let positive = matches!(comparison, Comparison::Equal | Comparison::Less | Comparison::AtMost);
+        *asked = if positive { comparison } else { comparison.negated() };
+        let texts = [text(asked.negated()), text(*asked)];
+        Some(self.test(term, texts, positive))
+    }
+
+    fn compare_clocks(
+        &mut self,
+        comparison: Comparison,
+        clocks: (Option<usize>, Option<usize>),
+        nanos: i128,
+    ) -> FormulaId {
+        let spec = &mut self.spec;
+        let mut at_most = |bound, holds| match spec.conditions.clock(clocks, bound, &spec.plan.clocks) {
+            Ok(literal) => {
+                let condition = spec.formulas.add(Formula::Condition(literal.condition));
+                spec.formulas.polarised(condition, literal.holds == holds)
+            }
+            Err(constant) => spec.formulas.constant(constant == holds),
+        };
+        let bounds = match comparison {
+            Comparison::Less | Comparison::AtLeast => vec![at_most(nanos - 1, comparison == Comparison::Less)],
+            Comparison::AtMost | Comparison::Greater => vec![at_most(nanos, comparison == Comparison::AtMost)],
+            Comparison::Equal | Comparison::NotEqual => vec![at_most(nanos - 1, false), at_most(nanos, true)],
+        };
+        let formula = spec.formulas.and(bounds);
+        spec.formulas.polarised(formula, comparison != Comparison::NotEqual)
+    }
+
+    /// That a boolean term has this value, on the events that carry what it reads.
+    fn test(&mut self, term: Term, texts: [String; 2], value: bool) -> FormulaId {
+        if let TermKind::Literal(Value::Bool(constant)) = term.kind {
+            return self.spec.formulas.constant(constant == value);
+        }
+        let mut inputs = Vec::new();
+        term.inputs(&mut inputs);
+        let condition = self.spec.formulas.add(Formula::Condition(self.spec.conditions.data(term, texts)));
+        let test = self.spec.formulas.polarised(condition, value);
+        self.where_carried(&inputs, test)
+    }
+
+    fn where_carried(&mut self, inputs: &[usize], test: FormulaId) -> FormulaId {
+        let events = &self.spec.plan.events;
+        let carriers: Vec<_> =
+            (0..events.len()).filter(|&event| inputs.iter().all(|&i| events[event].has(i))).collect();
+        if carriers.len() == events.len() {
+            return test;
+        }
+        let carried = self.spec.formulas.add(Formula::Events(carriers));
+        self.spec.formulas.and(vec![carried, test])
+    }
+}

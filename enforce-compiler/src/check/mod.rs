@@ -1,0 +1,198 @@
+//! Syntax tree to checked spec: resolves names, checks types and folds constants.
+
+mod automaton;
+mod conditions;
+mod declarations;
+mod events;
+mod formula;
+mod operand;
+mod regex;
+mod spec;
+
+pub use conditions::Conditions;
+pub use spec::{Body, Demands, EdgeSpec, Formula, FormulaId, Formulas, Regex, Spec, StateSpec};
+
+use crate::plan::{Mechanism, Plan, Requirement};
+use crate::syntax::{Tokens, ast};
+use crate::{Diagnostic, Span, limits};
+use operand::Operand;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The item that an embedded property is written on.
+#[derive(Clone, Debug, Default)]
+pub struct Host {
+    /// The functions that the property may name as events.
+    pub functions: Vec<HostFunction>,
+}
+
+/// A function that can be an event.
+#[derive(Clone, Debug)]
+pub struct HostFunction {
+    /// Its name.
+    pub name: String,
+    /// The names that its parameters bind.
+    pub parameters: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+enum Symbol {
+    /// One event, or for `f.done` every way of returning.
+    Events(Vec<usize>),
+    Input(usize),
+    Variable(usize),
+    Clock(usize),
+    Constant(Operand),
+    /// Its declaration was refused, so its uses are no further mistakes.
+    Refused,
+}
+
+/// Each method returns nothing when it, or something before it, has reported a mistake.
+struct Checker<'a> {
+    tokens: &'a Tokens<'a>,
+    host: Option<&'a Host>,
+    errors: &'a mut Vec<Diagnostic>,
+    file_symbols: &'a FxHashMap<String, Symbol>,
+    symbols: FxHashMap<String, Symbol>,
+    spec: Spec,
+    /// For each variable, the requirement that assigns it.
+    variable_owners: Vec<Option<usize>>,
+}
+
+/// Checks each property. One with mistakes keeps the declarations that were right, and is not `sound`.
+pub fn check_file(
+    file: &ast::File,
+    tokens: &Tokens<'_>,
+    host: Option<&Host>,
+    errors: &mut Vec<Diagnostic>,
+) -> Vec<Spec> {
+    let no_symbols = FxHashMap::default();
+    let mut top = Checker::new(tokens, None, errors, &no_symbols);
+    file.constants.iter().for_each(|constant| top.declare_constant(constant));
+    let file_symbols = top.symbols;
+
+    let (mut specs, mut names) = (Vec::new(), FxHashSet::default());
+    for property in &file.properties {
+        if names.insert(&property.name.text) {
+            specs.push(Checker::new(tokens, host, errors, &file_symbols).property(property));
+        } else {
+            let message = format!("there is already a property named `{}`", property.name.text);
+            errors.push(Diagnostic::error(property.name.span, message).help("rename one of them"));
+        }
+    }
+    specs
+}
+
+impl<'a> Checker<'a> {
+    fn new(
+        tokens: &'a Tokens<'a>,
+        host: Option<&'a Host>,
+        errors: &'a mut Vec<Diagnostic>,
+        file_symbols: &'a FxHashMap<String, Symbol>,
+    ) -> Self {
+        let (symbols, spec) = (FxHashMap::default(), Spec::default());
+        Checker { tokens, host, errors, file_symbols, symbols, spec, variable_owners: Vec::new() }
+    }
+
+    fn property(mut self, property: &ast::Property) -> Spec {
+        let errors = self.errors.len();
+        let ast::Property { name, doc, visibility, .. } = property;
+        self.spec.plan = Plan {
+            name: name.text.clone(),
+            span: name.span,
+            doc: doc.clone(),
+            visibility: *visibility,
+            ..Plan::default()
+        };
+        self.declare(property);
+        self.mechanism(&property.mechanisms);
+
+        let mut complete = !property.damaged;
+        for requirement in &property.requirements {
+            let doc = if requirement.doc.is_empty() { doc } else { &requirement.doc }.clone();
+            let (text, span) = (self.tokens.quote(requirement.span), requirement.span);
+            let body = match &requirement.body {
+                ast::Body::Formula(formula) => self.demands(formula).map(Body::Formula),
+                ast::Body::Match(regex) => self.regex(regex).map(Body::Match),
+                ast::Body::Never(regex) => self.regex(regex).map(Body::Never),
+                ast::Body::Automaton(states) => self.automaton(states, span).map(Body::Automaton),
+            };
+            complete &= body.is_some();
+            self.spec.bodies.extend(body);
+            self.spec.plan.requirements.push(Requirement { text, doc, span });
+        }
+        if property.requirements.is_empty() && complete {
+            let error = Diagnostic::error(name.span, format!("`{}` has no requirement", name.text));
+            self.errors.push(error.help("add a `require`, `match`, `never` or `automaton`"));
+        }
+        self.limit(name.span, "conditions", self.spec.conditions.len(), limits::CONDITIONS);
+        Spec { sound: complete && self.errors.len() == errors, embedded: self.host.is_some(), ..self.spec }
+    }
+
+    fn mechanism(&mut self, lines: &[ast::Name]) {
+        const LATER: [&str; 5] = ["delay", "transaction", "insert", "shield", "rollback"];
+        let help = "the mechanisms are `halt` and `suppress`";
+        for (number, ast::Name { text, span }) in lines.iter().enumerate() {
+            let mechanism = match text.as_str() {
+                _ if number > 0 => {
+                    self.fail(Diagnostic::error(*span, "a property has one `enforce` line").help("remove one"))
+                }
+                "halt" => Some(Mechanism::Halt),
+                "suppress" => Some(Mechanism::Suppress),
+                later if LATER.contains(&later) => {
+                    self.fail(Diagnostic::error(*span, format!("`enforce {later}` is not supported yet")).help(help))
+                }
+                _ => {
+                    let error = Diagnostic::error(*span, format!("unknown mechanism `{text}`"));
+                    self.fail(error.suggest(text, ["halt", "suppress"], help))
+                }
+            };
+            if mechanism.is_some() {
+                (self.spec.plan.mechanism, self.spec.mechanism_span) = (mechanism, Some(*span));
+            }
+        }
+    }
+
+    fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.errors.push(error);
+        None
+    }
+
+    fn limit(&mut self, span: Span, what: &str, count: usize, most: usize) -> bool {
+        if count > most {
+            let message = format!("`{}` has {count} {what}, and the limit is {most}", self.spec.plan.name);
+            self.errors.push(Diagnostic::error(span, message).help("split it into several properties"));
+        }
+        count <= most
+    }
+
+    fn symbol(&self, name: &str) -> Option<&Symbol> {
+        self.symbols.get(name).or_else(|| self.file_symbols.get(name))
+    }
+
+    fn resolve(&mut self, name: &str, span: Span) -> Option<Symbol> {
+        match self.symbol(name) {
+            Some(Symbol::Refused) => None,
+            Some(symbol) => Some(symbol.clone()),
+            None => {
+                let functions = self.host.iter().flat_map(|host| &host.functions).map(|function| &function.name);
+                let known = self.symbols.keys().chain(self.file_symbols.keys()).chain(functions).map(String::as_str);
+                let help = match self.host {
+                    Some(_) => "a name is a function of this item, or is declared in the property".into(),
+                    None => format!("declare it, for example with `event {name};`"),
+                };
+                let error = Diagnostic::error(span, format!("unknown name `{name}`")).suggest(name, known, help);
+                self.symbols.insert(name.into(), Symbol::Refused);
+                self.fail(error)
+            }
+        }
+    }
+
+    /// Checks every item, so that each reports its mistakes, and fails if any did.
+    fn each<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut check: impl FnMut(&mut Self, I) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        items.into_iter().map(|item| check(self, item)).collect::<Vec<_>>().into_iter().collect()
+    }
+}

@@ -1,0 +1,32 @@
+//! The sizes past which the compiler refuses. Work is counted in steps, so a refusal does not depend on the machine.
+
+/// Bytes of text in one spec.
+pub const SPEC_BYTES: usize = 4 << 20;
+/// Depth of nesting in a formula, an expression or a regex.
+pub const NESTING: usize = 128;
+/// Events in one property.
+pub const EVENTS: usize = 1024;
+/// Distinct comparisons and boolean signals in one property.
+pub const CONDITIONS: usize = 1024;
+/// Temporal operators in one independent part of a formula.
+pub const TEMPORAL_OPERATORS: usize = 256;
+/// Steps and operators written in one regex.
+pub const REGEX_ITEMS: usize = 1024;
+/// The count in `{m,n}`.
+pub const REPEAT: u32 = 50_000;
+/// Clocks in one property.
+pub const CLOCKS: usize = 32;
+/// Nanoseconds in a duration: about 146 years.
+pub const DURATION: u64 = 1 << 62;
+/// Machines in one property: one for each requirement, or for each independent part of a formula.
+pub const MACHINES: usize = 128;
+/// States in one machine, before it is minimised.
+pub const STATES: usize = 100_000;
+/// States times events in one machine.
+pub const TABLE_CELLS: usize = 2_000_000;
+/// Decision-diagram nodes for one property.
+pub const DIAGRAM_NODES: usize = 3_000_000;
+/// Elementary operations on diagrams and zones for one property.
+pub const WORK: u64 = 40_000_000;
+/// States spent on telling a formula's open obligations apart. Past it, a violation drops all the earlier ones.
+pub const OBLIGATION_STATES: usize = 2048;

@@ -1,0 +1,78 @@
+//! How one instance is laid out in memory: the machines' states and the flags, packed into words.
+
+use super::{Plan, Type};
+
+/// Where each machine's state and each flag is kept. All words are 0 in a new instance.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// The width of a word: 8, 16, 32 or 64. There are several words only at 64.
+    pub word_bits: u32,
+    /// How many words there are.
+    pub words: usize,
+    /// For each machine, its state.
+    pub states: Vec<BitField>,
+    /// The flag of a violation.
+    pub violated: BitField,
+    /// The flag of `enforce halt`, if that is the mechanism.
+    pub halted: Option<BitField>,
+}
+
+/// Some adjacent bits of one word.
+#[derive(Clone, Copy, Debug)]
+pub struct BitField {
+    /// Which word.
+    pub word: usize,
+    /// The lowest bit.
+    pub shift: u32,
+    /// How many bits; none for a machine with one state.
+    pub bits: u32,
+}
+
+impl BitField {
+    /// The field's bits, in place.
+    pub fn mask(self) -> u64 {
+        ((1 << self.bits) - 1) << self.shift
+    }
+}
+
+impl Layout {
+    /// The layout of `plan`.
+    ///
+    /// With at most eight combinations of states, they start at bit 3. The word is then also the position of its byte
+    /// in a 64-bit row of successors, so that a step is one shift.
+    pub fn of(plan: &Plan) -> Layout {
+        let widths = plan.machines.iter().map(|machine| machine.states.len().next_power_of_two().ilog2());
+        let tiny = widths.clone().sum::<u32>() <= 3;
+        let (mut word, mut used) = (0, if tiny { 3 } else { 0 });
+        let mut place = |bits: u32, lowest: u32| {
+            if used + bits.max(1) > 64 {
+                (word, used) = (word + 1, 0);
+            }
+            let shift = used.max(lowest);
+            used = shift + bits;
+            BitField { word, shift, bits }
+        };
+        let states = widths.map(|bits| place(bits, 0)).collect();
+        let violated = place(1, if tiny { 6 } else { 0 });
+        let halted = (plan.mechanism == Some(super::Mechanism::Halt)).then(|| place(1, 0));
+        let word_bits = if word == 0 { used.next_power_of_two().max(8) } else { 64 };
+        Layout { word_bits, words: word + 1, states, violated, halted }
+    }
+}
+
+impl Plan {
+    /// The bytes of one instance in Rust on a 64-bit target, without its key or the text of its `str` variables.
+    pub fn state_bytes(&self) -> usize {
+        let layout = Layout::of(self);
+        let word = layout.word_bits as usize / 8;
+        let variables = self.variables.iter().map(|variable| match variable.ty {
+            Type::Bool => (1, 1),
+            Type::Int(integer) => (usize::from(integer.bits / 8), usize::from(integer.bits / 8)),
+            Type::Float => (8, 8),
+            Type::Text | Type::Id => (24, 8),
+        });
+        let fields = variables.chain(self.clocks.iter().map(|_| (8, 8)));
+        let (size, align) = fields.fold((word * layout.words, word), |all, one| (all.0 + one.0, all.1.max(one.1)));
+        size.next_multiple_of(align)
+    }
+}

@@ -1,0 +1,190 @@
+//! The plan: everything that was decided about a property, as data.
+
+mod condition;
+mod layout;
+mod machine;
+mod term;
+mod transitions;
+mod value;
+
+pub use condition::{ClockBound, Condition, Test, UNITS, duration_text};
+pub use enforce_runtime::Mechanism;
+pub use layout::{BitField, Layout};
+pub use machine::{Branch, Deadline, Decision, Edge, Judgement, Machine, State, Window};
+pub use term::{Arithmetic, Comparison, Environment, Term, TermKind};
+pub use transitions::{Guard, Literal, Transition, Transitions};
+pub use value::{Integer, Type, Value};
+
+use crate::Span;
+
+/// A compiled property. Its lists refer to each other by position.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// The property's name.
+    pub name: String,
+    /// Where the name is written.
+    pub span: Span,
+    /// Its doc comment.
+    pub doc: String,
+    /// Where its Rust visibility is written.
+    pub visibility: Option<Span>,
+    /// Keys, fields and signals. A field that several events have is listed once.
+    pub inputs: Vec<Input>,
+    /// At least one. A property that declares none has one with an empty name, which every step is.
+    pub events: Vec<Event>,
+    /// The monitor's own memory.
+    pub variables: Vec<Variable>,
+    /// The clocks' names.
+    pub clocks: Vec<String>,
+    /// What the machines test.
+    pub conditions: Vec<Condition>,
+    /// What their edges do.
+    pub actions: Vec<Action>,
+    /// The requirements, as written.
+    pub requirements: Vec<Requirement>,
+    /// The machines, in the order of their requirements. All take every step, and all read the memory as it was before.
+    pub machines: Vec<Machine>,
+    /// The `enforce` line.
+    pub mechanism: Option<Mechanism>,
+}
+
+/// A value that steps carry.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// Its name.
+    pub name: String,
+    /// Where it is first declared.
+    pub span: Span,
+    /// Its type.
+    pub ty: Type,
+    /// Key, field or signal.
+    pub kind: InputKind,
+}
+
+/// How steps come to carry an [`Input`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputKind {
+    /// It selects the instance, on the events that bind it.
+    Key,
+    /// Some events have it.
+    Field,
+    /// Every step has it.
+    Signal,
+}
+
+/// A kind of step.
+#[derive(Clone, Debug, Default)]
+pub struct Event {
+    /// Its name, perhaps with an outcome: `connect.ok`.
+    pub name: String,
+    /// Where it is declared, or else first named.
+    pub span: Span,
+    /// Its doc comment.
+    pub doc: String,
+    /// Whether an enforcer may refuse it.
+    pub controllable: bool,
+    /// Whether it was declared with `creation`.
+    pub creation: bool,
+    /// What it carries: its keys and fields as it lists them, then every signal.
+    pub arguments: Vec<Argument>,
+}
+
+/// An [`Input`] of one event.
+#[derive(Clone, Copy, Debug)]
+pub struct Argument {
+    /// Its position in [`Plan::inputs`].
+    pub input: usize,
+    /// Where it is declared for this event.
+    pub span: Span,
+    /// The Rust block that computes it, with its braces.
+    pub host_code: Option<Span>,
+}
+
+/// A `var`.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    pub ty: Type,
+    /// Its first value.
+    pub initial: Value,
+}
+
+/// What an edge does besides changing state.
+#[derive(Clone, Debug, Default)]
+pub struct Action {
+    /// The clocks that it resets.
+    pub resets: Vec<usize>,
+    /// Variables with their new values, in order: a later term sees the earlier assignments.
+    pub assignments: Vec<(usize, Term)>,
+    /// The statements, as written.
+    pub text: String,
+}
+
+/// A requirement, for reports.
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    /// Its text on one line; for an automaton, that word.
+    pub text: String,
+    /// Its doc comment, or else the property's.
+    pub doc: String,
+    /// Where it is written.
+    pub span: Span,
+}
+
+/// The outcomes that follow the dot in an event's name.
+pub const OUTCOMES: [&str; 5] = ["ok", "err", "done", "panic", "cancel"];
+
+impl Plan {
+    /// The position of the key among the inputs.
+    pub fn key(&self) -> Option<usize> {
+        self.inputs.iter().position(|input| input.kind == InputKind::Key)
+    }
+
+    /// Whether some event does not bind the key of a property that has one.
+    pub fn has_broadcasts(&self) -> bool {
+        self.key().is_some_and(|key| self.events.iter().any(|event| !event.has(key)))
+    }
+
+    /// Whether any event was declared with `creation`.
+    pub fn has_creation(&self) -> bool {
+        self.events.iter().any(|event| event.creation)
+    }
+
+    /// Whether the property declares events. If it does not, every row or tick is a step.
+    pub fn has_events(&self) -> bool {
+        self.events.iter().any(|event| !event.name.is_empty())
+    }
+
+    /// Whether steps need a time.
+    pub fn is_timed(&self) -> bool {
+        !self.clocks.is_empty()
+    }
+
+    /// Whether time alone can violate the property.
+    pub fn has_deadlines(&self) -> bool {
+        self.machines.iter().flat_map(|machine| &machine.states).any(|state| state.deadline.is_some())
+    }
+
+    /// Whether a clock can be read before it is reset, so that it matters when the monitor was started.
+    pub fn depends_on_start(&self) -> bool {
+        self.key().is_none() && !self.has_creation() && self.machines.iter().any(|one| one.states[0].reads_clocks)
+    }
+}
+
+impl Event {
+    /// Whether the event carries this input.
+    pub fn has(&self, input: usize) -> bool {
+        self.arguments.iter().any(|argument| argument.input == input)
+    }
+
+    /// The name before the dot, and the outcome after it.
+    pub fn function_and_outcome(&self) -> (&str, Option<&str>) {
+        split_outcome(&self.name)
+    }
+}
+
+pub(crate) fn split_outcome(name: &str) -> (&str, Option<&str>) {
+    name.split_once('.').map_or((name, None), |(function, outcome)| (function, Some(outcome)))
+}

@@ -1,0 +1,252 @@
+//! The syntax tree. Names are not yet resolved, and every node keeps its place in the source.
+
+use crate::Span;
+use crate::plan::{Arithmetic, Comparison, Type};
+
+#[derive(Debug, Default)]
+pub struct File {
+    pub constants: Vec<Constant>,
+    pub properties: Vec<Property>,
+}
+
+/// A name, perhaps with an outcome: `connect.ok`.
+#[derive(Clone, Debug, Default)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Constant {
+    pub name: Name,
+    pub ty: Option<Name>,
+    pub value: Expr,
+}
+
+#[derive(Debug, Default)]
+pub struct Property {
+    pub name: Name,
+    pub doc: String,
+    pub visibility: Option<Span>,
+    pub keys: Vec<Parameter>,
+    pub events: Vec<Event>,
+    pub signals: Vec<Parameter>,
+    pub variables: Vec<Constant>,
+    pub constants: Vec<Constant>,
+    pub clocks: Vec<Name>,
+    pub requirements: Vec<Requirement>,
+    pub mechanisms: Vec<Name>,
+    /// Whether something in it failed to parse, so that what is missing is no further mistake.
+    pub damaged: bool,
+    /// Names in declarations that failed to parse.
+    pub lost_names: Vec<String>,
+}
+
+/// A key, a field or a signal: `size: usize = { bytes.len() }`.
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub ty: Option<Name>,
+    /// The Rust block, with its braces.
+    pub host_code: Option<Span>,
+}
+
+#[derive(Debug)]
+pub struct Event {
+    pub name: Name,
+    pub doc: String,
+    pub uncontrollable: bool,
+    pub creation: bool,
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Debug)]
+pub struct Requirement {
+    pub doc: String,
+    /// All of it but the semicolon; for an automaton, the keyword alone.
+    pub span: Span,
+    pub body: Body,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    Formula(Expr),
+    Match(Regex),
+    Never(Regex),
+    Automaton(Vec<State>),
+}
+
+/// A formula or a piece of arithmetic; only types tell them apart.
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Name(String),
+    Bool(bool),
+    Integer(u128, Option<Type>),
+    Float(f64),
+    Duration(u64),
+    Text(String),
+    Negate(Box<Expr>),
+    Cast(Box<Expr>, Name),
+    Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
+    Compare(Comparison, Box<Expr>, Box<Expr>),
+    Not(Box<Expr>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    Implies(Box<Expr>, Box<Expr>),
+    Iff(Box<Expr>, Box<Expr>),
+    Prefix(Operator<Prefix>, Box<Expr>),
+    Infix(Operator<Infix>, Box<Expr>, Box<Expr>),
+    Count(Operator<()>, Box<Expr>),
+}
+
+/// A temporal operator as it was written.
+#[derive(Debug)]
+pub struct Operator<K> {
+    pub kind: K,
+    pub span: Span,
+    pub range: Option<Box<Range>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    Next,
+    WeakNext,
+    Always,
+    Eventually,
+    Previously,
+    Once,
+    Historically,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Infix {
+    Until,
+    Unless,
+    Release,
+    StrongRelease,
+    Since,
+}
+
+#[derive(Debug)]
+pub struct Range {
+    pub start: Option<Expr>,
+    pub end: Option<Expr>,
+    pub inclusive: bool,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Regex {
+    pub kind: RegexKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum RegexKind {
+    /// One step at which the condition holds. `_` is `true`.
+    Step(Expr),
+    Complement(Box<Regex>),
+    Repeat(Box<Regex>, Option<Box<Repeat>>, RepeatKind),
+    Sequence(Vec<Regex>),
+    Both(Vec<Regex>),
+    Either(Vec<Regex>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum RepeatKind {
+    Star,
+    Plus,
+    Optional,
+    Exactly,
+    Between,
+}
+
+/// The counts of `{m,n}`.
+#[derive(Debug)]
+pub struct Repeat {
+    pub least: Option<Expr>,
+    pub most: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct State {
+    pub name: Name,
+    pub accepting: bool,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Debug)]
+pub struct Edge {
+    /// Empty for any step.
+    pub events: Vec<Name>,
+    pub guard: Option<Expr>,
+    pub target: Option<Name>,
+    pub statements: Vec<Statement>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Reset(Name),
+    Assign(Name, Option<Arithmetic>, Expr),
+}
+
+impl Expr {
+    /// The operands, left to right.
+    pub fn children(&self) -> Vec<&Expr> {
+        use ExprKind::*;
+        match &self.kind {
+            Name(_) | Bool(_) | Integer(..) | Float(_) | Duration(_) | Text(_) => Vec::new(),
+            Negate(one) | Cast(one, _) | Not(one) | Prefix(_, one) | Count(_, one) => vec![one],
+            Arithmetic(_, left, right)
+            | Compare(_, left, right)
+            | Implies(left, right)
+            | Iff(left, right)
+            | Infix(_, left, right) => vec![left, right],
+            And(all) | Or(all) => all.iter().collect(),
+        }
+    }
+
+    /// Calls `visit` on each name, left to right.
+    pub fn names(&self, visit: &mut impl FnMut(&str, Span)) {
+        match &self.kind {
+            ExprKind::Name(name) => visit(name, self.span),
+            _ => self.children().into_iter().for_each(|child| child.names(visit)),
+        }
+    }
+}
+
+impl Regex {
+    fn names(&self, visit: &mut impl FnMut(&str, Span)) {
+        match &self.kind {
+            RegexKind::Step(condition) => condition.names(visit),
+            RegexKind::Complement(inner) | RegexKind::Repeat(inner, ..) => inner.names(visit),
+            RegexKind::Sequence(all) | RegexKind::Both(all) | RegexKind::Either(all) => {
+                all.iter().for_each(|one| one.names(visit));
+            }
+        }
+    }
+}
+
+impl Body {
+    /// Calls `visit` on each name that could be an event.
+    pub fn names(&self, visit: &mut impl FnMut(&str, Span)) {
+        match self {
+            Body::Formula(formula) => formula.names(visit),
+            Body::Match(regex) | Body::Never(regex) => regex.names(visit),
+            Body::Automaton(states) => {
+                for edge in states.iter().flat_map(|state| &state.edges) {
+                    edge.events.iter().for_each(|event| visit(&event.text, event.span));
+                    edge.guard.iter().for_each(|guard| guard.names(visit));
+                }
+            }
+        }
+    }
+}
