@@ -1,1 +1,132 @@
-//! Crate.
+//! State a temporal, timed or per-object property beside your code. It compiles to a small state machine that reports
+//! violations, or prevents them.
+//!
+//! ```should_panic
+//! use enforce::{Monitor, property};
+//!
+//! #[derive(Default)]
+//! struct Connection {
+//!     monitor: Monitor<Protocol>,
+//! }
+//!
+//! #[property(Protocol {
+//!     /// Nothing is sent outside a session, and every session ends.
+//!     match (connect.ok send* close)*;
+//! })]
+//! impl Connection {
+//!     fn connect(&mut self) -> Result<(), String> { Err("unreachable".into()) }
+//!     fn send(&mut self, _bytes: &[u8]) {}
+//!     fn close(&mut self) {}
+//! }
+//!
+//! # fn main() {
+//! let mut connection = Connection::default();
+//! let _ = connection.connect();
+//! connection.send(b"hello"); // panics: property `Protocol` violated
+//! # }
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | put a property on an impl block, a function or a module | [`macro@property`] and [`Monitor`] |
+//! | feed a named property from anywhere | [`spec!`] or [`include_spec!`], and [`macro@event`] |
+//! | run one as a plain value, also in `no_std` | [`Property::checker`] and [`Property::enforcer`] |
+//! | log violations instead of panicking | [`set_handler`] |
+//! | give a test its own monitors, clock and handler | `Scope` |
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | the monotonic clock, test scopes, closures as handlers |
+//! | `alloc` | keys and `str` variables without `std` |
+//! | `tokio` | tokio's clock |
+//! | `tracing` | `handler::log` writes a `tracing` event |
+//!
+//! No feature turns a check off.
+#![no_std]
+
+/// Puts a property on an impl block, a function or an inline module. The functions that it names are its events.
+///
+/// `f` is the call; `f.ok`, `f.err`, `f.done`, `f.panic` and `f.cancel` are its outcomes. Keys and fields come from
+/// parameters of the same name, or from Rust in braces. On an impl block the state lives in the field `monitor`, or the
+/// one given as `at = self.field`; elsewhere it is a static.
+///
+/// ```
+/// #[enforce::property(Small(user: str) {
+///     event upload(size: usize = { bytes.len() });
+///     never [size > 4]{2};
+///     enforce suppress;
+/// })]
+/// fn upload(user: &str, bytes: &[u8]) -> Result<(), enforce::Refused> {
+///     Ok(())
+/// }
+///
+/// assert!(upload("ann", b"a long one").is_ok());
+/// assert!(upload("bob", b"a long one").is_ok());
+/// assert!(upload("ann", b"and another").is_err());
+/// ```
+pub use enforce_macros::property;
+
+/// Makes a function's call, or with `on = ok | err | done | panic | cancel` its outcome, an event of a named property.
+///
+/// Each key, field and signal is a parameter's name or `name = expression`. Expressions are evaluated at entry, except
+/// those that use `ret`, the result. `otherwise = value` is what a refused call returns.
+///
+/// ```
+/// enforce::spec! {
+///     property Login(user: str) {
+///         event failed(user);
+///         never failed{3};
+///         enforce suppress;
+///     }
+/// }
+///
+/// #[enforce::event(Login::failed(user), on = err, otherwise = Err("locked out"))]
+/// fn log_in(user: &str, password: &str) -> Result<(), &'static str> {
+///     if password == "secret" { Ok(()) } else { Err("wrong password") }
+/// }
+///
+/// # fn main() {
+/// assert_eq!(log_in("ann", "a"), Err("wrong password"));
+/// assert_eq!(log_in("ann", "b"), Err("wrong password"));
+/// assert_eq!(log_in("ann", "c"), Err("locked out"));
+/// # }
+/// ```
+pub use enforce_macros::event;
+
+/// Gives the value that a function under [`macro@property`] returns when an enforcer refuses it. It needs no import.
+pub use enforce_macros::otherwise;
+
+/// Declares named properties. Each becomes a type with a static instance, and a constructor for each event.
+///
+/// ```
+/// use enforce::{Property, Verdict};
+///
+/// enforce::spec! {
+///     property Reply {
+///         event ask, answer;
+///         require always (ask -> eventually answer);
+///     }
+/// }
+///
+/// let mut checker = Reply::checker();
+/// checker.step(Reply::ask()).unwrap();
+/// assert_eq!(checker.verdict(), Verdict::Pending);
+/// ```
+pub use enforce_macros::spec;
+
+/// Like [`spec!`], from a `.enf` file. The path is relative to the package's `Cargo.toml`, or else to the calling file.
+/// The crate is rebuilt when the file changes.
+pub use enforce_macros::include_spec;
+
+#[doc(hidden)]
+pub use enforce_runtime as runtime;
+pub use enforce_runtime::handler::set_handler;
+pub use enforce_runtime::woven::{Monitor, Property, Refused, StaticProperty};
+pub use enforce_runtime::{
+    Cause, Checker, Datum, Decision, Enforcer, Report, Requirement, Role, Time, Verdict, Violation, clock, handler,
+};
+#[cfg(feature = "std")]
+pub use enforce_runtime::{Scope, ScopeBuilder, SharedScope};
+
+/// A step of the property `P`: an event with its key, fields and signals. `P`'s constructors make them.
+pub type Event<'a, P> = <P as enforce_runtime::Logic>::Event<'a>;

@@ -1,1 +1,29 @@
-//! Crate.
+//! The procedural macros of `enforce`. Use them through the `enforce-rs` package, which documents them.
+#![allow(missing_docs, reason = "rustdoc would append these docs to those of the re-exports")]
+
+use proc_macro::TokenStream;
+
+#[proc_macro_attribute]
+pub fn property(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    enforce_rust::property(arguments.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn event(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    enforce_rust::event(arguments.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn otherwise(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    enforce_rust::otherwise(arguments.into(), item.into()).into()
+}
+
+#[proc_macro]
+pub fn spec(properties: TokenStream) -> TokenStream {
+    enforce_rust::spec(properties.into()).into()
+}
+
+#[proc_macro]
+pub fn include_spec(path: TokenStream) -> TokenStream {
+    enforce_rust::include_spec(path.into()).into()
+}

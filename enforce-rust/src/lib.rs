@@ -1,1 +1,15 @@
-//! Crate.
+//! Reads and writes Rust for `enforce`: emits plans as types, parses the attributes, and weaves them into functions.
+
+extern crate proc_macro;
+
+mod attribute;
+mod emit;
+mod expand;
+mod hooks;
+mod item;
+mod named;
+mod spec_text;
+mod weave;
+
+pub use expand::{event, otherwise, property};
+pub use named::{generate, include_spec, spec};

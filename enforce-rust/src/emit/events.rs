@@ -1,0 +1,101 @@
+//! The enum of a property's events, and a constructor for each.
+
+use super::{Emitter, identifier, index, names, term, variant_name};
+use enforce_compiler::plan::{Event, Input, Type};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+
+impl Emitter<'_> {
+    fn borrows(&self) -> bool {
+        let carried = |input: usize| self.plan.events.iter().any(|event| event.has(input));
+        self.plan
+            .inputs
+            .iter()
+            .enumerate()
+            .any(|(number, input)| matches!(input.ty, Type::Text | Type::Id) && carried(number))
+    }
+
+    pub(super) fn event_type(&self, lifetime: TokenStream) -> TokenStream {
+        let name = &self.event;
+        if self.borrows() { quote!(#name<#lifetime>) } else { quote!(#name) }
+    }
+
+    pub(super) fn variant(&self, event: &Event) -> TokenStream {
+        let (name, variant) = (&self.event, format_ident!("{}", variant_name(&event.name)));
+        quote!(#name::#variant)
+    }
+
+    fn inputs<'s>(&'s self, event: &'s Event) -> impl Iterator<Item = &'s Input> + Clone {
+        event.arguments.iter().map(|argument| &self.plan.inputs[argument.input])
+    }
+
+    /// A pattern that binds what the event carries to the names that terms use.
+    pub(super) fn pattern(&self, event: &Event) -> TokenStream {
+        let (variant, fields) = (self.variant(event), self.inputs(event).map(field));
+        let locals = self.inputs(event).map(term::input_name);
+        quote!(#variant { #(#fields: #locals),* })
+    }
+
+    pub(super) fn event_enum(&self) -> TokenStream {
+        let (name, declared) = (&self.name, self.event_type(quote!('a)));
+        let lifetime = self.borrows().then(|| quote!(<'a>));
+        let (mut variants, mut constructors) = (Vec::new(), Vec::new());
+        for event in &self.plan.events {
+            let method = names::method_name(&event.name);
+            let docs = names::docs(&event.doc, &format!("The event `{method}`."));
+            let (variant, path) = (format_ident!("{}", variant_name(&event.name)), self.variant(event));
+            let (method, fields) =
+                (identifier(&method, Span::call_site()), Vec::from_iter(self.inputs(event).map(field)));
+            let types: Vec<_> = self.inputs(event).map(|input| term::borrowed_type(input.ty, quote!('a))).collect();
+            let locals: Vec<_> = self.inputs(event).map(term::input_name).collect();
+            variants.push(quote!(#variant { #(#fields: #types),* }));
+            constructors.push(quote! {
+                #docs
+                #[inline]
+                pub const fn #method #lifetime(#(#locals: #types),*) -> #declared {
+                    #path { #(#fields: #locals),* }
+                }
+            });
+        }
+        quote! {
+            #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+            pub enum #declared { #(#variants),* }
+
+            impl #name { #(#constructors)* }
+        }
+    }
+
+    /// Statements that bind `number` to the event's position and a local to each input. What the event lacks is a
+    /// zero that no machine tests.
+    pub(super) fn unpack_event(&self) -> TokenStream {
+        let locals = self.plan.inputs.iter().map(term::input_name);
+        let arms = self.plan.events.iter().enumerate().map(|(number, event)| {
+            let values = self.plan.inputs.iter().enumerate().map(|(place, input)| match event.has(place) {
+                true => quote::ToTokens::into_token_stream(term::input_name(input)),
+                false => term::literal(input.ty, &input.ty.zero()),
+            });
+            let (pattern, number) = (self.pattern(event), index(number));
+            quote!(#pattern => (#number, #(#values),*),)
+        });
+        quote!(let (number, #(#locals),*) = match event { #(#arms)* }; let number: usize = number;)
+    }
+
+    pub(super) fn event_info(&self) -> TokenStream {
+        let arms = self.plan.events.iter().map(|event| {
+            let (variant, Event { name, controllable, .. }) = (self.variant(event), event);
+            let creates = event.creation || !self.plan.has_creation();
+            quote!(#variant { .. } => (#name, #controllable, #creates),)
+        });
+        quote! {
+            #[inline]
+            fn event(&self, event: Self::Event<'_>) -> rt::EventInfo<'_> {
+                let (name, controllable, creates) = match event { #(#arms)* };
+                rt::EventInfo { name, controllable, creates }
+            }
+        }
+    }
+}
+
+fn field(input: &Input) -> Ident {
+    identifier(&input.name, Span::call_site())
+}

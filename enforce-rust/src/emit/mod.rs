@@ -1,0 +1,256 @@
+//! Prints a plan as a Rust type that implements the runtime's traits. It decides nothing about the property.
+
+mod events;
+mod names;
+mod quick;
+mod reporting;
+mod state;
+mod step;
+mod term;
+
+pub use names::{check, has_names, identifier, variant_name};
+pub use step::can_be_const;
+
+use enforce_compiler::Plan;
+use enforce_compiler::plan::{Layout, Mechanism, Type};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+/// Where and how a property's type is declared.
+pub struct Placement {
+    /// The place of its name in the user's code.
+    pub span: Span,
+    pub visibility: TokenStream,
+    pub has_static: bool,
+    /// Whether a `Monitor` keeps its state on the heap, where an exit can reach it without the value.
+    pub is_shared: bool,
+    /// Whether a `const fn` takes steps.
+    pub is_const: bool,
+    /// Whether the tokens go into a file, where lints see them as the user's own.
+    pub is_source_file: bool,
+}
+
+impl Placement {
+    pub fn with_static(span: Span, visibility: TokenStream) -> Placement {
+        Placement { span, visibility, has_static: true, is_shared: false, is_const: false, is_source_file: false }
+    }
+}
+
+/// The visibility written before the property.
+pub fn visibility(plan: &Plan, source: &str) -> Option<TokenStream> {
+    source[plan.visibility?.range()].parse().ok()
+}
+
+/// The name of the property's type.
+pub fn type_name(plan: &Plan, span: Span) -> Ident {
+    names::identifier(&plan.name, span)
+}
+
+struct Emitter<'a> {
+    plan: &'a Plan,
+    layout: Layout,
+    name: Ident,
+    /// The enum of its events.
+    event: Ident,
+    /// The type of one instance.
+    state: TokenStream,
+}
+
+/// The property's type and all its impls. The plan must have usable names; see [`has_names`].
+pub fn emit(plan: &Plan, placement: &Placement) -> TokenStream {
+    let emitter = Emitter::new(plan, placement.span);
+    let (name, visibility) = (&emitter.name, &placement.visibility);
+    let docs = names::docs(&plan.doc, &format!("The property `{}`.", plan.name));
+    let lints = placement.is_source_file.then(|| {
+        quote! {
+            #[allow(dead_code, missing_docs, non_camel_case_types, non_snake_case, unreachable_patterns, unreachable_pub)]
+            #[allow(unused, clippy::all, clippy::pedantic, clippy::nursery)]
+        }
+    });
+    let items = [
+        emitter.event_enum(),
+        emitter.state_struct(),
+        emitter.step_function(placement.is_const),
+        emitter.logic(),
+        emitter.keyed_logic(),
+        emitter.property(placement),
+    ];
+    quote! {
+        #docs
+        #lints
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+        #visibility struct #name;
+
+        #lints
+        const _: () = {
+            use ::core::option::Option::{self, None, Some};
+            use ::enforce::runtime as rt;
+            #(#items)*
+        };
+    }
+}
+
+impl<'a> Emitter<'a> {
+    fn new(plan: &'a Plan, span: Span) -> Self {
+        let (name, event) = (type_name(plan, span), format_ident!("{}Event", plan.name));
+        let mut emitter = Emitter { plan, layout: Layout::of(plan), name, event, state: TokenStream::new() };
+        emitter.state = emitter.state_type();
+        emitter
+    }
+
+    fn logic(&self) -> TokenStream {
+        let Emitter { plan, name, state, .. } = self;
+        let event = self.event_type(quote!('a));
+        let (key, store) = match plan.key().map(|key| plan.inputs[key].ty) {
+            Some(ty) => (term::owned_type(ty), quote!(Keyed)),
+            None if plan.has_creation() => (quote!(()), quote!(Keyed)),
+            None => (quote!(()), quote!(Single)),
+        };
+        let timeline = if plan.is_timed() { quote!(Timed) } else { quote!(Untimed) };
+        let mechanism = plan.mechanism.map(|mechanism| {
+            let variant = if mechanism == Mechanism::Halt { quote!(Halt) } else { quote!(Suppress) };
+            quote! {
+                #[inline]
+                fn mechanism(&self) -> Option<rt::Mechanism> {
+                    Some(rt::Mechanism::#variant)
+                }
+            }
+        });
+        let methods =
+            [self.state_methods(), self.quick_step(), self.deadline_methods(), self.event_info(), self.reporting()];
+        quote! {
+            impl rt::Logic for #name {
+                type State = #state;
+                type Event<'a> = #event;
+                type Key = #key;
+                type Store = rt::store::#store<Self>;
+                type Timeline = rt::#timeline;
+
+                #[inline(always)]
+                fn step(&self, state: &mut #state, event: Self::Event<'_>, now: rt::Time, mode: rt::Mode) -> rt::Failures {
+                    step(state, event, now, mode)
+                }
+
+                #mechanism
+                #(#methods)*
+            }
+        }
+    }
+
+    fn is_keyed(&self) -> bool {
+        self.plan.key().is_some() || self.plan.has_creation()
+    }
+
+    fn keyed_logic(&self) -> TokenStream {
+        if !self.is_keyed() {
+            return TokenStream::new();
+        }
+        let Emitter { plan, name, state, .. } = self;
+        let key_type = plan.key().map_or(quote!(()), |key| match plan.inputs[key].ty {
+            Type::Text => quote!(str),
+            other => term::borrowed_type(other, quote!()),
+        });
+        let binders = plan.key().into_iter().flat_map(|key| {
+            let field = identifier(&plan.inputs[key].name, Span::call_site());
+            let binders = plan.events.iter().filter(move |event| event.has(key)).map(|event| self.variant(event));
+            binders.map(move |variant| quote!(#variant { #field: key, .. } => Some(key),))
+        });
+        let (has_key, has_broadcasts, has_creation) =
+            (plan.key().is_some(), plan.has_broadcasts(), plan.has_creation());
+        let alike = self.alike();
+        quote! {
+            impl rt::store::KeyedLogic for #name {
+                type KeyRef = #key_type;
+
+                #[inline(always)]
+                fn key<'a>(&self, event: &'a Self::Event<'_>) -> Option<&'a #key_type> {
+                    match event { #(#binders)* _ => None }
+                }
+
+                fn has_key(&self) -> bool { #has_key }
+
+                fn has_broadcasts(&self) -> bool { #has_broadcasts }
+
+                #[inline]
+                fn has_creation(&self) -> bool { #has_creation }
+
+                #[inline]
+                fn alike(&self, one: &#state, other: &#state) -> bool { #alike }
+            }
+        }
+    }
+
+    /// The cell that threads share the store through.
+    fn cell(&self) -> TokenStream {
+        let word = self.is_one_word() && !self.is_keyed();
+        let cell = if word { format_ident!("Word{}", self.layout.word_bits) } else { format_ident!("Locked") };
+        quote!(rt::woven::#cell<Self>)
+    }
+
+    fn property(&self, placement: &Placement) -> TokenStream {
+        let (Emitter { plan, name, .. }, cell) = (self, self.cell());
+        let home = if placement.is_shared { quote!(Shared) } else { quote!(Inline) };
+        let refusable = plan.events.iter().filter(|event| event.controllable && plan.mechanism.is_some());
+        let refusable = refusable.map(|event| variant_name(&event.name));
+        let location = quote_spanned!(placement.span=> ::core::panic::Location::caller());
+        let instance = placement.has_static.then(|| {
+            quote! {
+                impl rt::woven::StaticProperty for #name {
+                    #[inline(always)]
+                    fn program_cell() -> &'static Self::Cell {
+                        static CELL: <#name as rt::woven::Property>::Cell = rt::woven::Cell::NEW;
+                        &CELL
+                    }
+                }
+            }
+        });
+        let const_step = placement.is_const.then(|| {
+            let event = self.event_type(quote!('_));
+            quote! {
+                impl #name {
+                    /// Takes a step in a `const fn`, and says whether it was fine.
+                    const fn const_step(monitor: &mut rt::woven::Monitor<Self>, event: #event) -> bool {
+                        let mut state = monitor.cell_mut().swap(0);
+                        let fine = step(&mut state, event, rt::Time::ZERO, rt::Mode::Observe).is_empty();
+                        monitor.cell_mut().swap(state);
+                        fine
+                    }
+                }
+            }
+        });
+        quote! {
+            impl rt::woven::Property for #name {
+                const LOGIC: Self = Self;
+                const REFUSABLE: &'static [&'static str] = &[#(#refusable),*];
+                type Cell = #cell;
+                type Home = rt::woven::#home<Self>;
+
+                fn location() -> &'static ::core::panic::Location<'static> {
+                    #location
+                }
+            }
+
+            #instance
+            #const_step
+        }
+    }
+}
+
+/// An integer literal without a suffix.
+fn number(value: impl Into<u128>) -> proc_macro2::Literal {
+    proc_macro2::Literal::u128_unsuffixed(value.into())
+}
+
+fn index(value: usize) -> proc_macro2::Literal {
+    proc_macro2::Literal::usize_unsuffixed(value)
+}
+
+/// The narrowest unsigned type that holds `greatest`.
+fn unsigned_type(greatest: u64) -> Ident {
+    format_ident!("u{}", (u64::BITS - greatest.leading_zeros()).next_power_of_two().max(8))
+}
+
+/// An array of numbers. Parsing its text is much faster than making each token in an unoptimised macro.
+fn array(values: impl IntoIterator<Item = u64>) -> TokenStream {
+    format!("{:?}", Vec::from_iter(values)).parse().expect("numbers are tokens")
+}

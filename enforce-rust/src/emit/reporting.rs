@@ -1,0 +1,92 @@
+//! The methods that give a violation its words.
+
+use super::{Emitter, index, term};
+use enforce_compiler::plan::{InputKind, Machine, Transitions};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::collections::BTreeMap;
+
+impl Emitter<'_> {
+    pub(super) fn reporting(&self) -> TokenStream {
+        let (plan, state, name) = (self.plan, &self.state, &self.plan.name);
+        let requirements = plan.machines.iter().enumerate().map(|(part, machine)| {
+            let (part, number, requirement) =
+                (index(part), index(machine.requirement), &plan.requirements[machine.requirement]);
+            let (text, doc) = (&requirement.text, &requirement.doc);
+            quote!(#part => (#number, #text, #doc),)
+        });
+        let allowed = self.by_part(quote!(""), |part, machine| Some(self.allowed(part, machine)));
+        let values = [self.show_event(), self.show_state(), self.show_key()];
+        quote! {
+            fn name(&self) -> &str { #name }
+
+            #[inline]
+            fn requirement(&self, part: usize) -> rt::Requirement<'_> {
+                let (index, text, doc) = match part { #(#requirements)* _ => (0, "", "") };
+                rt::Requirement { index, text, doc }
+            }
+
+            fn write_allowed(&self, state: &#state, part: usize, out: &mut dyn ::core::fmt::Write) -> ::core::fmt::Result {
+                out.write_str(#allowed)
+            }
+
+            #(#values)*
+        }
+    }
+
+    fn allowed(&self, part: usize, machine: &Machine) -> TokenStream {
+        let (mut transitions, mut states) = (Transitions::new(self.plan, part), BTreeMap::<_, Vec<_>>::new());
+        for state in 0..machine.states.len() {
+            states.entry(transitions.allowed(state)).or_default().push(state);
+        }
+        let commonest = states.iter().max_by_key(|(_, states)| states.len()).map(|(text, _)| text);
+        let arms = states.iter().filter(|(text, _)| Some(*text) != commonest).map(|(text, states)| {
+            let states = states.iter().map(|&state| index(state));
+            quote!(#(#states)|* => #text,)
+        });
+        quote!(match from { #(#arms)* _ => #commonest })
+    }
+
+    fn show_event(&self) -> Option<TokenStream> {
+        self.plan.inputs.iter().find(|input| input.kind != InputKind::Key)?;
+        let arms = self.plan.events.iter().map(|event| {
+            let inputs = event.arguments.iter().map(|argument| &self.plan.inputs[argument.input]);
+            let visits = inputs.filter(|input| input.kind != InputKind::Key).map(|input| {
+                visit(quote!(Input), &input.name, term::datum(input.ty, term::input_name(input).into_token_stream()))
+            });
+            let pattern = self.pattern(event);
+            quote!(#pattern => { #(#visits)* })
+        });
+        Some(shower(quote!(show_event), quote!(event: Self::Event<'_>), quote!(match event { #(#arms)* })))
+    }
+
+    fn show_state(&self) -> Option<TokenStream> {
+        let variables = self.plan.variables.iter().enumerate().map(|(number, variable)| {
+            let field = self.variable_name(number);
+            visit(quote!(Memory), &variable.name, term::datum(variable.ty, quote!(state.#field)))
+        });
+        let clocks = self.plan.clocks.iter().enumerate().map(|(number, name)| {
+            let field = self.clock_name(number);
+            visit(quote!(Memory), name, quote!(rt::Datum::Duration(now.since(state.#field))))
+        });
+        let visits: TokenStream = variables.chain(clocks).collect();
+        (!visits.is_empty()).then(|| shower(quote!(show_state), quote!(state: &Self::State, now: rt::Time), visits))
+    }
+
+    fn show_key(&self) -> Option<TokenStream> {
+        let key = &self.plan.inputs[self.plan.key()?];
+        Some(shower(
+            quote!(show_key),
+            quote!(key: &Self::Key),
+            visit(quote!(Key), &key.name, term::datum(key.ty, quote!(*key))),
+        ))
+    }
+}
+
+fn visit(role: TokenStream, name: &str, datum: TokenStream) -> TokenStream {
+    quote!(visit(rt::Role::#role, #name, #datum);)
+}
+
+fn shower(name: TokenStream, parameters: TokenStream, body: TokenStream) -> TokenStream {
+    quote!(fn #name(&self, #parameters, visit: &mut dyn ::core::ops::FnMut(rt::Role, &str, rt::Datum<'_>)) { #body })
+}

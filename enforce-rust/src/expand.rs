@@ -1,0 +1,123 @@
+//! Expands the attributes. Whatever goes wrong, the item is still emitted, so that the user sees only our errors.
+
+use crate::attribute::event::EventAttribute;
+use crate::attribute::property::{Owner, Property};
+use crate::attribute::{is_ours, is_taken, take_arguments};
+use crate::hooks::{self, Hook};
+use crate::item::{Container, Function, Item};
+use crate::weave::{Advice, weave};
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::{Error, Expr};
+
+/// Expands `#[property]`.
+pub fn property(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand(arguments, item, |arguments, item, errors| match item {
+        Item::Function(function) => weave_function(function, &mut [], vec![arguments], Vec::new(), errors),
+        Item::Container(container) => weave_container(container, arguments, errors),
+    })
+}
+
+/// Expands `#[event]`.
+pub fn event(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand(arguments, item, |arguments, item, errors| match item {
+        Item::Function(function) => weave_function(function, &mut [], Vec::new(), vec![arguments], errors),
+        Item::Container(_) => errors.push(Error::new(Span::call_site(), "`#[event]` goes on a function")),
+    })
+}
+
+/// Expands an `#[otherwise]` that no attribute above it has taken.
+pub fn otherwise(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand(arguments, item, |arguments, item, errors| match item {
+        Item::Function(function)
+            if function.attributes.iter().any(|one| is_ours(one, "property") || is_ours(one, "event")) =>
+        {
+            function.attributes.push(syn::parse_quote!(#[::enforce::otherwise(#arguments)]));
+        }
+        _ => errors.push(Error::new(Span::call_site(), "`#[otherwise]` goes on a function under `#[property]`")),
+    })
+}
+
+fn expand(
+    arguments: TokenStream,
+    tokens: TokenStream,
+    change: impl FnOnce(TokenStream, &mut Item, &mut Vec<Error>),
+) -> TokenStream {
+    if is_taken(&arguments) {
+        return tokens;
+    }
+    let mut errors = Vec::new();
+    let mut output = match syn::parse2(tokens.clone()) {
+        Ok(mut item) => {
+            change(arguments, &mut item, &mut errors);
+            item.into_token_stream()
+        }
+        Err(error) => {
+            errors.push(error);
+            tokens
+        }
+    };
+    output.extend(errors.into_iter().map(Error::into_compile_error));
+    output
+}
+
+fn weave_container(container: &mut Container, arguments: TokenStream, errors: &mut Vec<Error>) {
+    let owner = if container.is_module { Owner::Module } else { Owner::Impl };
+    let written = [arguments].into_iter().chain(take_arguments(&mut container.attributes, "property"));
+    let functions: Vec<_> = container.functions().map(|function| &*function).collect();
+    let mut properties: Vec<_> = written.filter_map(|one| Property::new(one, owner, &functions, errors)).collect();
+    for function in container.functions() {
+        if properties.is_empty() || properties.iter().any(|property| property.concerns(function)) {
+            weave_function(function, &mut properties, Vec::new(), Vec::new(), errors);
+        } else if let Some(stray) = take_fallback(function, errors) {
+            let message = format!("no property here names `{}`, so it is never refused", function.name());
+            errors.push(Error::new_spanned(stray, message));
+        }
+    }
+    container.declarations = properties.iter().map(Property::declaration).collect();
+}
+
+/// Weaves the item's properties, the attribute at hand and all others of ours on the function.
+fn weave_function(
+    function: &mut Function,
+    inherited: &mut [Property],
+    mut properties: Vec<TokenStream>,
+    mut events: Vec<TokenStream>,
+    errors: &mut Vec<Error>,
+) {
+    properties.extend(take_arguments(&mut function.attributes, "property"));
+    events.extend(take_arguments(&mut function.attributes, "event"));
+    let (fallback, is_const) = (take_fallback(function, errors), function.signature.constness.is_some());
+    let own = properties.into_iter().filter_map(|one| Property::new(one, Owner::Function, &[function], errors));
+    let mut own: Vec<_> = own.collect();
+
+    let (mut hooks, mut advice): (Vec<Hook>, _) = (Vec::new(), Advice::default());
+    for property in inherited.iter_mut().chain(&mut own) {
+        match property.hook(function) {
+            Ok(Some(hook)) if is_const => advice.entry.extend(property.const_entry(&hook)),
+            Ok(hook) => hooks.extend(hook),
+            Err(error) => errors.push(error),
+        }
+    }
+    for event in events {
+        errors.extend(syn::parse2::<EventAttribute>(event).and_then(|event| event.add_to(&mut hooks, function)).err());
+    }
+    for hook in hooks.iter_mut().filter(|hook| hook.fallback.is_none()) {
+        hook.fallback = fallback.as_ref().map(Expr::to_token_stream);
+    }
+    if !hooks.is_empty() {
+        advice = hooks::advice(function, &hooks);
+    } else if !advice.entry.is_empty() {
+        function.make_self_mutable();
+    }
+    // Declared inside the body, a function's own property can go wherever a function can.
+    advice.entry = own.iter().map(Property::declaration).chain([advice.entry]).collect();
+    errors.extend(weave(function, advice).err());
+}
+
+fn take_fallback(function: &mut Function, errors: &mut Vec<Error>) -> Option<Expr> {
+    let mut written = function.attributes.extract_if(.., |attribute| is_ours(attribute, "otherwise"));
+    let fallback = written.next()?.parse_args().map_err(|error| errors.push(error)).ok();
+    errors.extend(written.map(|second| Error::new_spanned(second, "a function has one fallback")));
+    fallback
+}

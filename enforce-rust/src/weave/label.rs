@@ -1,0 +1,61 @@
+//! Turns a body's `return`s and `?`s into breaks to one label.
+
+use super::{local, runtime};
+use proc_macro2::{Group, Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Lifetime, Token};
+
+/// The label, which none of the user's can capture.
+pub fn label() -> Lifetime {
+    Lifetime::new("'body", Span::mixed_site())
+}
+
+pub fn redirect_exits(body: &Group) -> syn::Result<TokenStream> {
+    let mut block: Block = syn::parse2(body.to_token_stream())?;
+    Redirect { exits: 0 }.visit_block_mut(&mut block);
+    Ok(block.into_token_stream())
+}
+
+struct Redirect {
+    exits: usize,
+}
+
+impl VisitMut for Redirect {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if matches!(expr, Expr::Closure(_) | Expr::Async(_) | Expr::Const(_)) {
+            return;
+        }
+        visit_mut::visit_expr_mut(self, expr);
+        let (label, runtime, value) = (label(), runtime(), local("value"));
+        let redirected = match expr {
+            Expr::Return(syn::ExprReturn { attrs, return_token, expr: result }) => {
+                let result = result.as_ref().map(|result| quote::quote!((#result)));
+                quote_spanned!(return_token.span=> #(#attrs)* break #label #result)
+            }
+            Expr::Try(syn::ExprTry { attrs, expr: operand, question_token }) => {
+                quote_spanned! {Span::mixed_site().located_at(question_token.span)=>
+                    #(#attrs)* (match #runtime::Branch::branch(#operand) {
+                        ::core::ops::ControlFlow::Continue(#value) => #value,
+                        ::core::ops::ControlFlow::Break(#value) => break #label #runtime::FromResidual::from_residual(#value),
+                    })
+                }
+            }
+            _ => return,
+        };
+        (*expr, self.exits) = (Expr::Verbatim(redirected), self.exits + 1);
+    }
+
+    /// The arguments of macros such as `format!` are expressions. Other macros are guarded at run time.
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) else { return };
+        let before = self.exits;
+        arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+        if self.exits > before {
+            call.tokens = arguments.into_token_stream();
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
