@@ -1,0 +1,47 @@
+//! The commands. Each file has one command's arguments and its steps.
+
+mod apply;
+mod check;
+mod generate;
+mod graph;
+mod monitor;
+
+use crate::error::Result;
+
+/// What a command that ran to its end found.
+pub enum Outcome {
+    Fine,
+    Violated,
+}
+
+impl Outcome {
+    fn of(has_violations: bool) -> Outcome {
+        if has_violations { Outcome::Violated } else { Outcome::Fine }
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Validate a spec, and say for each property its size, its class and what can enforce it
+    Check(check::Check),
+    /// Report the violations in a trace
+    Monitor(monitor::Monitor),
+    /// Print a trace as the spec's enforcer corrects it
+    Apply(apply::Apply),
+    /// Draw a property's automaton as SVG, DOT, Mermaid or HOA
+    Graph(graph::Graph),
+    /// Generate the monitors and enforcers of a spec as source code
+    Gen(generate::Generate),
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        match self {
+            Command::Check(check) => check.run().map(|()| Outcome::Fine),
+            Command::Monitor(monitor) => monitor.run(),
+            Command::Apply(apply) => apply.run(),
+            Command::Graph(graph) => graph.run().map(|()| Outcome::Fine),
+            Command::Gen(generate) => generate.run().map(|()| Outcome::Fine),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Draws machines. `steps` reads one from its plan; `picture` puts that into words, boxes and arrows, which `svg`,
+//! `dot` and `mermaid` print; `hoa` prints the steps themselves.
+
+mod dot;
+mod hoa;
+mod layout;
+mod mermaid;
+mod picture;
+mod route;
+mod steps;
+mod svg;
+
+use crate::error::Result;
+use enforce_compiler::Plan;
+use picture::Picture;
+use steps::{Budget, Steps};
+
+/// A way to write a graph.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Svg,
+    Dot,
+    Mermaid,
+    Hoa,
+}
+
+/// Every machine of `plans`, side by side.
+pub fn draw(plans: &[&Plan], format: Format) -> Result<String> {
+    let mut budget = Budget::of(format);
+    let plans: Vec<_> = plans.iter().map(|plan| steps::with_one_violating_edge(plan)).collect();
+    let machines = plans.iter().flat_map(|plan| (0..plan.machines.len()).map(move |machine| (plan, machine)));
+    let all: Vec<_> = machines.map(|(plan, machine)| Steps::of(plan, machine, &mut budget)).collect::<Result<_>>()?;
+    let pictures = || all.iter().map(Picture::of).collect::<Vec<_>>();
+    let mut text = String::new();
+    let written = match format {
+        Format::Svg => svg::write(&mut text, &pictures()),
+        Format::Dot => dot::write(&mut text, &pictures()),
+        Format::Mermaid => mermaid::write(&mut text, &pictures()),
+        Format::Hoa => hoa::write(&mut text, &all),
+    };
+    written.map(|()| text).map_err(crate::error::Error::new)
+}

@@ -1,0 +1,186 @@
+//! One violation as it is printed: a few lines for people, or one JSON object.
+
+use crate::error::Result;
+use crate::text::printable;
+use crate::trace::Moment;
+use enforce_runtime::{Cause, Datum, Role, Verdict, Violation};
+use serde::{Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
+use std::io::{self, Write};
+
+/// How results are printed.
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Style {
+    /// For people
+    #[default]
+    Text,
+    /// One object a line
+    Json,
+}
+
+/// Prints the violations of one trace.
+pub struct Printer<W> {
+    pub out: W,
+    /// With none, they are only counted.
+    pub style: Option<Style>,
+    /// What the trace is called.
+    pub trace: String,
+}
+
+#[derive(Serialize)]
+struct Object<'a> {
+    verdict: &'a str,
+    property: &'a str,
+    row: u64,
+    keys: Members,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u64>,
+    requirement: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    doc: &'a str,
+    cause: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event: Option<&'a str>,
+    #[serde(skip_serializing_if = "Members::is_empty")]
+    values: Members,
+    #[serde(skip_serializing_if = "Members::is_empty")]
+    memory: Members,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    allowed: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stamp: Option<String>,
+}
+
+/// A JSON object whose members keep the spec's order.
+struct Members(Vec<(String, Option<Box<RawValue>>)>);
+
+impl<W: Write> Printer<W> {
+    /// Prints `violation`, which came to light at `moment`. Its time is left out unless its property `is_timed`.
+    pub fn print(
+        &mut self,
+        violation: Violation<'_>,
+        verdict: Verdict,
+        moment: Moment<'_>,
+        is_timed: bool,
+    ) -> Result<()> {
+        match self.style {
+            Some(Style::Text) => self.print_text(violation, verdict, moment, is_timed)?,
+            Some(Style::Json) => write_json(&mut self.out, &object(violation, verdict, moment, is_timed))?,
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.out.flush()?)
+    }
+
+    fn print_text(
+        &mut self,
+        violation: Violation<'_>,
+        verdict: Verdict,
+        moment: Moment<'_>,
+        is_timed: bool,
+    ) -> io::Result<()> {
+        let (requirement, property, row) = (violation.requirement(), violation.property(), moment.place.row);
+        let mut title = match moment.is_at_row {
+            true => format!("{}:{}: `{property}` {verdict} at row {row}", self.trace, moment.place.line),
+            false => format!("{}: `{property}` {verdict} after row {row}", self.trace),
+        };
+        if !requirement.doc.is_empty() {
+            title = format!("{title}: {}", requirement.doc.split_whitespace().collect::<Vec<_>>().join(" "));
+        }
+        writeln!(self.out, "{}", printable(&title))?;
+        let values = |role| with_role(violation, role, |name, value| format!("{name} = {value}")).join(", ");
+        let time = violation.time().filter(|_| is_timed).map(|time| moment.timeline.show(time));
+        let details = [
+            ("requirement", requirement.text),
+            ("cause", violation.explanation().filter(|_| verdict == Verdict::Violated).unwrap_or_default()),
+            ("event", violation.event().unwrap_or_default()),
+            ("keys", &values(Role::Key)),
+            ("values", &values(Role::Input)),
+            ("memory", &values(Role::Memory)),
+            ("time", &time.unwrap_or_default()),
+            ("allowed", &violation.allowed().to_string()),
+        ];
+        for (label, text) in details.iter().filter(|(_, text)| !text.is_empty()) {
+            writeln!(self.out, "{label:>13}: {}", printable(text))?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes `value` as one line of JSON.
+pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b"\n")
+}
+
+fn object<'a>(violation: Violation<'a>, verdict: Verdict, moment: Moment<'_>, is_timed: bool) -> Object<'a> {
+    let members =
+        |role, json: fn(Datum<'_>) -> _| Members(with_role(violation, role, |name, value| (name.into(), json(value))));
+    let time = violation.time().filter(|_| is_timed);
+    Object {
+        verdict: verdict.as_str(),
+        property: violation.property(),
+        row: moment.place.row,
+        keys: members(Role::Key, as_string),
+        line: moment.is_at_row.then_some(moment.place.line),
+        requirement: violation.requirement().text,
+        doc: violation.requirement().doc,
+        cause: cause_name(violation.cause()),
+        event: violation.event(),
+        values: members(Role::Input, as_json),
+        memory: members(Role::Memory, as_json),
+        allowed: violation.allowed().to_string(),
+        time: time.and_then(|time| RawValue::from_string(time.to_string()).ok()),
+        stamp: time.map(|time| moment.timeline.show(time)),
+    }
+}
+
+fn with_role<T>(violation: Violation<'_>, wanted: Role, make: impl Fn(&str, Datum<'_>) -> T) -> Vec<T> {
+    let mut all = Vec::new();
+    violation.for_each_value(|role, name, value| all.extend((role == wanted).then(|| make(name, value))));
+    all
+}
+
+fn as_string(value: Datum<'_>) -> Option<Box<RawValue>> {
+    match value {
+        Datum::Text(text) => to_raw_value(text).ok(),
+        _ => to_raw_value(&value.to_string()).ok(),
+    }
+}
+
+/// Numbers keep every digit, and a clock is in seconds. What JSON has no number for, such as `NaN`, is a string.
+fn as_json(value: Datum<'_>) -> Option<Box<RawValue>> {
+    match value {
+        Datum::Text(_) => as_string(value),
+        _ => RawValue::from_string(value.to_string().trim_end_matches('s').into()).ok().or_else(|| as_string(value)),
+    }
+}
+
+fn cause_name(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Risk => "risk",
+        Cause::Overflow => "overflow",
+        Cause::DivisionByZero => "division_by_zero",
+        Cause::Deadline => "deadline",
+        Cause::Unfinished => "unfinished",
+        Cause::Halted => "halted",
+        _ => "step",
+    }
+}
+
+impl Members {
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl Serialize for Members {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}

@@ -1,0 +1,149 @@
+//! The properties of a spec, running side by side over one pass of a trace.
+
+use super::record::Printer;
+use super::summary::Tally;
+use crate::error::Result;
+use crate::trace::{Meaning, Moment, Row};
+use enforce_compiler::Plan;
+use enforce_compiler::interpret::{Interpreter, Step};
+use enforce_runtime::{Checker, Decision, Enforcer, Report, Time, Verdict, Violation};
+use std::io::Write;
+use std::ops::Range;
+
+type Logic<'p> = &'p Interpreter<'p>;
+
+/// Every chosen property, running, and where their reports go.
+pub struct Runs<'p, W> {
+    runs: Vec<Run<'p>>,
+    pub printer: Printer<W>,
+}
+
+struct Run<'p> {
+    plan: &'p Plan,
+    logic: Logic<'p>,
+    /// Monitoring steps the checker inside it, which ignores the `enforce` line.
+    enforcer: Enforcer<Logic<'p>>,
+    /// Its part of a row's values.
+    inputs: Range<usize>,
+    tally: Tally,
+}
+
+impl<'p, W: Write> Runs<'p, W> {
+    /// Starts each plan at time 0.
+    pub fn new(plans: &[&'p Plan], interpreters: &'p [Interpreter<'p>], printer: Printer<W>) -> Self {
+        let mut end = 0;
+        let start = |(&plan, interpreter): (&&'p Plan, _)| {
+            let mut enforcer = Enforcer::new(interpreter);
+            enforcer.start(Time::ZERO);
+            end += plan.inputs.len();
+            Run { plan, logic: interpreter, enforcer, inputs: end - plan.inputs.len()..end, tally: Tally::new(plan) }
+        };
+        Runs { runs: plans.iter().zip(interpreters).map(start).collect(), printer }
+    }
+
+    /// Takes a row that has happened to every property but `except`.
+    #[inline(always)]
+    pub fn observe(&mut self, row: Row<'_>, moment: Moment<'_>, except: Option<usize>) -> Result<()> {
+        for (number, (run, &meaning)) in self.runs.iter_mut().zip(row.meanings).enumerate() {
+            let (checker, values): (&mut Checker<_>, _) = (&mut run.enforcer, &row.values[run.inputs.clone()]);
+            let result = match meaning {
+                _ if except == Some(number) => continue,
+                Meaning::Step(event) => checker.push(Step { event: event.into(), values }, moment.time),
+                Meaning::Drop => run.plan.key().map_or(Ok(()), |key| checker.retire(&values[key], moment.time)),
+                Meaning::Other => checker.poll(moment.time),
+            };
+            run.report(result, Verdict::Violated, moment, &mut self.printer)?;
+        }
+        Ok(())
+    }
+
+    /// Offers a row to the property that can refuse it, and then to the others if it goes out. Otherwise shows
+    /// `refused` each reason. Says whether it goes out.
+    #[inline]
+    pub fn offer(&mut self, row: Row<'_>, moment: Moment<'_>, mut refused: impl FnMut(Violation<'_>)) -> Result<bool> {
+        let mut deciders = self.runs.iter_mut().zip(row.meanings).enumerate();
+        let decider = deciders.find_map(|(number, (run, &meaning))| Some((number, refusable(run.plan, meaning)?, run)));
+        let Some((number, event, run)) = decider else { return self.observe(row, moment, None).map(|()| true) };
+        match run.enforcer.push(Step { event, values: &row.values[run.inputs.clone()] }, (), moment.time) {
+            Decision::Passed(()) => {}
+            Decision::Violated((), report) => run.print(&report, Verdict::Violated, moment, &mut self.printer)?,
+            Decision::Refused((), report) => {
+                run.tally.dropped += 1;
+                report.iter().filter(Violation::was_refused).for_each(&mut refused);
+                run.print(&report, Verdict::Violated, moment, &mut self.printer)?;
+                return self.wait(moment).map(|()| false);
+            }
+        }
+        self.observe(row, moment, Some(number)).map(|()| true)
+    }
+
+    /// Lets time pass with no step.
+    pub fn wait(&mut self, moment: Moment<'_>) -> Result<()> {
+        self.runs.iter_mut().try_for_each(|run| {
+            let result = run.enforcer.poll(moment.time);
+            run.report(result, Verdict::Violated, moment, &mut self.printer)
+        })
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.runs.iter().filter_map(|run| run.enforcer.deadline()).min()
+    }
+
+    /// The worst verdict of any property.
+    pub fn verdict(&self) -> Verdict {
+        self.runs.iter().map(|run| run.enforcer.verdict()).min().unwrap_or(Verdict::Satisfied)
+    }
+
+    pub fn has_violations(&self) -> bool {
+        self.runs.iter().any(|run| run.tally.violations > 0)
+    }
+
+    /// Ends the trace and reports what is pending, as violations if the trace `is_complete`.
+    pub fn finish(&mut self, moment: Moment<'_>, is_complete: bool) -> Result<()> {
+        let verdict = if is_complete { Verdict::Violated } else { Verdict::Pending };
+        for run in &mut self.runs {
+            run.tally.verdict = run.enforcer.verdict();
+            let result = std::mem::replace(&mut run.enforcer, Enforcer::new(run.logic)).finish();
+            run.report(result, verdict, moment, &mut self.printer)?;
+        }
+        self.printer.flush()
+    }
+
+    pub fn tallies(&self) -> impl Iterator<Item = &Tally> {
+        self.runs.iter().map(|run| &run.tally)
+    }
+}
+
+/// The event that a row is, if the enforcer of `plan` may refuse it.
+#[inline]
+pub fn refusable(plan: &Plan, meaning: Meaning) -> Option<usize> {
+    let Meaning::Step(event) = meaning else { return None };
+    Some(usize::from(event)).filter(|&event| plan.mechanism.is_some() && plan.events[event].controllable)
+}
+
+impl<'p> Run<'p> {
+    #[inline(always)]
+    fn report(
+        &mut self,
+        result: std::result::Result<(), Report<'_, Logic<'p>>>,
+        verdict: Verdict,
+        moment: Moment<'_>,
+        printer: &mut Printer<impl Write>,
+    ) -> Result<()> {
+        result.or_else(|report| self.print(&report, verdict, moment, printer))
+    }
+
+    #[cold]
+    fn print(
+        &mut self,
+        report: &Report<'_, Logic<'p>>,
+        verdict: Verdict,
+        moment: Moment<'_>,
+        printer: &mut Printer<impl Write>,
+    ) -> Result<()> {
+        report.iter().filter(|violation| !violation.was_refused()).try_for_each(|violation| {
+            self.tally.add(violation, verdict);
+            printer.print(violation, verdict, moment, self.plan.is_timed())
+        })
+    }
+}

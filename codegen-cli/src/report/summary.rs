@@ -1,0 +1,88 @@
+//! The summary that follows a trace on standard error: what was read, and how each property fared.
+
+use crate::diagnostics::{say, warn};
+use crate::text::{count, list, quoted};
+use crate::trace::Census;
+use enforce_compiler::Plan;
+use enforce_runtime::{Role, Verdict, Violation};
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// Past this many, violating keys are no longer told apart, so that memory stays flat.
+const MOST_KEYS: usize = 100_000;
+
+/// What one property found.
+pub struct Tally {
+    name: String,
+    key: Option<String>,
+    pub violations: u64,
+    /// Hashes of the keys that violated.
+    keys: HashSet<u64>,
+    pending: u64,
+    pub dropped: u64,
+    /// At the end of the trace.
+    pub verdict: Verdict,
+}
+
+impl Tally {
+    pub fn new(plan: &Plan) -> Tally {
+        let (name, key) = (plan.name.clone(), plan.key().map(|key| plan.inputs[key].name.clone()));
+        Tally { name, key, violations: 0, keys: HashSet::new(), pending: 0, dropped: 0, verdict: Verdict::Holding }
+    }
+
+    pub fn add(&mut self, violation: Violation<'_>, verdict: Verdict) {
+        if verdict == Verdict::Pending {
+            self.pending += 1;
+            return;
+        }
+        (self.violations, self.verdict) = (self.violations + 1, Verdict::Violated);
+        violation.for_each_value(|role, _, value| {
+            if role == Role::Key && self.keys.len() < MOST_KEYS {
+                let mut hasher = DefaultHasher::new();
+                value.to_string().hash(&mut hasher);
+                self.keys.insert(hasher.finish());
+            }
+        });
+    }
+
+    fn line(&self) -> String {
+        let mut facts = vec![self.verdict.to_string()];
+        facts.extend((self.dropped > 0).then(|| format!("{} dropped", count(self.dropped, "row"))));
+        if self.violations > 0 {
+            let at_least = if self.keys.len() == MOST_KEYS { "at least " } else { "" };
+            let key = self.key.as_ref().filter(|_| !self.keys.is_empty());
+            let keys = key.map(|key| format!(" for {at_least}{} of `{key}`", count(self.keys.len(), "value")));
+            facts.push(count(self.violations, "violation") + &keys.unwrap_or_default());
+        }
+        facts
+            .extend((self.pending > 0).then(|| format!("{} still open at the end", count(self.pending, "obligation"))));
+        format!("{}: {}", self.name, facts.join(", "))
+    }
+}
+
+/// Says what the trace called `name` held, and then a line for each property.
+pub fn summarise<'a>(name: &str, census: &Census, tallies: impl Iterator<Item = &'a Tally>) {
+    let mut facts = vec![count(census.rows, "row")];
+    if census.others > 0 {
+        let names =
+            if census.other_names.is_empty() { String::new() } else { format!(" ({})", list(&census.other_names)) };
+        facts.push(format!("{} of other events{names}", census.others));
+    }
+    if census.title_lines > 0 {
+        facts.push(format!("{} above the header", count(census.title_lines, "line")));
+    }
+    say(&format!("{name}: {}", facts.join(", ")));
+    if let Some((rows, line)) = census.nameless {
+        warn(&format!("{} named no event, the first on line {line}", count(rows, "row")));
+    }
+    for (name, event, line) in &census.lookalikes {
+        let fix = format!("if it is `{event}`, say so with `--event`");
+        warn(&format!("{}, first on line {line}, counts as another event; {fix}", quoted(name)));
+    }
+    for (tally, &steps) in tallies.zip(&census.steps) {
+        say(&tally.line());
+        if steps == 0 {
+            warn(&format!("no row is an event of `{}`", tally.name));
+        }
+    }
+}

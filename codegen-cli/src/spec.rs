@@ -1,0 +1,114 @@
+//! Reads and compiles the spec that a command names, and picks its properties.
+
+use crate::error::{self, Error, Result};
+use crate::{diagnostics, files};
+use enforce_compiler::{CompiledProperty, Depth, Diagnostic, Plan, Source, compile, limits};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+/// Extensions of other tools' properties.
+const FOREIGN: [(&str, &str); 6] = [
+    ("hoa", "a HOA automaton"),
+    ("pml", "a never claim"),
+    ("xml", "an UPPAAL model"),
+    ("jtpl", "a JTPL pattern"),
+    ("dot", "a DOT automaton"),
+    ("ltl", "a Linux LTL monitor"),
+];
+
+/// The arguments that name a spec.
+#[derive(clap::Args)]
+pub struct SpecOptions {
+    /// A .enf file, or - for standard input
+    #[arg(value_name = "SPEC")]
+    pub path: Option<PathBuf>,
+    /// A formula to use instead of SPEC; each name in it is a boolean signal
+    #[arg(long, value_name = "FORMULA")]
+    pub ltl: Option<String>,
+    /// Use only this property of the spec
+    #[arg(long, value_name = "NAME")]
+    property: Option<String>,
+}
+
+/// A spec with no errors.
+pub struct Spec {
+    /// What messages call it.
+    pub name: String,
+    text: String,
+    /// The properties that the command works on.
+    pub chosen: Vec<CompiledProperty>,
+    /// Those that `--property` left out.
+    pub others: Vec<CompiledProperty>,
+}
+
+impl SpecOptions {
+    /// Compiles the spec and shows its diagnostics.
+    pub fn load(&self, depth: Depth) -> Result<Spec> {
+        let (name, text) = match (&self.path, &self.ltl) {
+            (Some(path), None) => read(path)?,
+            (None, Some(formula)) => ("<formula>".into(), formula.clone()),
+            (Some(_), Some(_)) => return Err(Error::new("both a SPEC and `--ltl` were given").help("give only one")),
+            (None, None) => {
+                return Err(Error::new("no spec was given").help("name a .enf file, or use `--ltl FORMULA`"));
+            }
+        };
+        let compiled = compile(if self.ltl.is_some() { Source::Ltl(&text) } else { Source::File(&text) }, depth);
+        diagnostics::show(&compiled.diagnostics, &name, &text);
+        if compiled.has_errors() {
+            return Err(Error::Reported);
+        }
+        let is_chosen = |one: &CompiledProperty| self.property.as_ref().is_none_or(|name| *name == one.plan.name);
+        let (chosen, others): (Vec<_>, Vec<_>) = compiled.properties.into_iter().partition(is_chosen);
+        if let (Some(wanted), true) = (&self.property, chosen.is_empty()) {
+            let names: Vec<_> = others.iter().map(|one| one.plan.name.as_str()).collect();
+            return Err(error::unknown("property", wanted, &names));
+        }
+        Ok(Spec { name, text, chosen, others })
+    }
+
+    /// The files that the spec comes from.
+    pub fn inputs(&self) -> Vec<&Path> {
+        self.path.as_deref().into_iter().collect()
+    }
+}
+
+impl Spec {
+    /// The plans of the chosen properties.
+    pub fn plans(&self) -> Vec<&Plan> {
+        self.chosen.iter().map(|property| &property.plan).collect()
+    }
+
+    /// Shows errors that a later stage found in the spec.
+    pub fn refuse(&self, errors: &[Diagnostic]) -> Error {
+        diagnostics::show(errors, &self.name, &self.text);
+        Error::Reported
+    }
+}
+
+fn read(path: &Path) -> Result<(String, String)> {
+    refuse_other_formats(path)?;
+    let (input, mut bytes) = (files::open(path)?, Vec::new());
+    let mut text = files::decoded(input.bytes, None).take(limits::SPEC_BYTES as u64 + 1);
+    text.read_to_end(&mut bytes).map_err(|error| files::cannot("read", path, &error))?;
+    match str::from_utf8(&bytes) {
+        // A spec that is too large was cut, perhaps inside a character. The compiler refuses it for its size.
+        Err(error) if bytes.len() <= limits::SPEC_BYTES => {
+            let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() as u64;
+            Err(Error::new("this is not UTF-8 text").help("save the spec as UTF-8").at_line(line).at(input.name))
+        }
+        _ => Ok((input.name, String::from_utf8_lossy(&bytes).into_owned())),
+    }
+}
+
+fn refuse_other_formats(path: &Path) -> Result<()> {
+    let (extension, name) = (files::extension(path), path.display());
+    if let Some((_, kind)) = FOREIGN.iter().find(|(foreign, _)| *foreign == extension) {
+        let message = format!("`{name}` is {kind} by its extension, which `enforce` does not read");
+        return Err(Error::new(message).help("write the property in a .enf file, or give a formula with `--ltl`"));
+    }
+    if ["csv", "tsv", "jsonl", "ndjson", "gz"].contains(&extension.as_str()) {
+        let message = format!("`{name}` is a trace by its extension, not a spec");
+        return Err(Error::new(message).help("the spec comes first: `enforce monitor SPEC TRACE`"));
+    }
+    Ok(())
+}

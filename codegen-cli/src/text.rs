@@ -1,0 +1,58 @@
+//! Words for messages, and text from a spec or a trace made safe to show.
+
+use std::borrow::Cow;
+
+/// `text` with every character that could steer a terminal, or is not allowed in XML, written as its escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if !text.contains(steers) {
+        return text.into();
+    }
+    let mut safe = String::new();
+    for c in text.chars() {
+        match steers(c) {
+            true => safe.extend(c.escape_default()),
+            false => safe.push(c),
+        }
+    }
+    safe.into()
+}
+
+/// A cell or a name in backticks, cut short if it is long.
+pub fn quoted(text: impl AsRef<[u8]>) -> String {
+    const MOST: usize = 60;
+    let text = String::from_utf8_lossy(text.as_ref());
+    match text.char_indices().nth(MOST) {
+        Some((cut, _)) => format!("`{}…`", &text[..cut]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// The first few names, each in backticks.
+pub fn list(names: &[impl AsRef<[u8]>]) -> String {
+    const MOST: usize = 12;
+    let shown = names.iter().take(MOST).map(quoted).chain((names.len() > MOST).then(|| "…".into()));
+    shown.collect::<Vec<_>>().join(", ")
+}
+
+/// `1 row`, `2 rows`.
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The items called `wanted`: those that are spelt exactly so, or else those that differ from it only in letter case.
+pub fn named<T>(wanted: &str, items: impl Iterator<Item = (impl AsRef<str>, T)>) -> Vec<T> {
+    let folded = |name: &str| name.to_lowercase();
+    let (wanted_folded, mut exact, mut alike) = (folded(wanted), Vec::new(), Vec::new());
+    for (name, item) in items {
+        if name.as_ref() == wanted {
+            exact.push(item);
+        } else if folded(name.as_ref()) == wanted_folded {
+            alike.push(item);
+        }
+    }
+    if exact.is_empty() { alike } else { exact }
+}

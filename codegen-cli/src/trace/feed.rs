@@ -1,0 +1,218 @@
+//! Takes the reading thread's batches and gives their rows to a consumer, in time order.
+//! While a live stream is silent, it gives the consumer the passing of time instead.
+
+use super::batch::{Batch, Place, Row};
+use super::decode::{Census, Decoder};
+use super::events::{DROP, Vocabulary};
+use super::number::Marks;
+use super::options::TraceOptions;
+use super::reader::{Head, Message, Reader};
+use super::schema::Schema;
+use super::stamp::{Stamp, Stamps};
+use super::timeline::Timeline;
+use super::wall::Wall;
+use super::window::Window;
+use crate::error::{Error, Result};
+use crate::spec::Spec;
+use crate::text::{count, list};
+use crate::{diagnostics, files};
+use enforce_runtime::Time;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+/// How many batches the reading thread may be ahead.
+const BATCHES_AHEAD: usize = 4;
+
+/// What a command does with a trace.
+pub trait Consumer {
+    /// Takes what comes before a table's rows.
+    fn head(&mut self, _head: &Head) -> Result<()> {
+        Ok(())
+    }
+
+    fn row(&mut self, row: Row<'_>, moment: Moment<'_>) -> Result<()>;
+
+    /// The last instant that meets the next deadline.
+    fn deadline(&self) -> Option<Time>;
+
+    /// Lets time pass with no row.
+    fn wait(&mut self, moment: Moment<'_>) -> Result<()>;
+
+    /// Writes out what it holds, since the next row may be long in coming.
+    fn flush(&mut self) -> Result<()>;
+}
+
+/// A point in a trace.
+#[derive(Clone, Copy)]
+pub struct Moment<'a> {
+    pub time: Time,
+    /// The latest row.
+    pub place: Place,
+    /// Whether this is that row's own moment, and not one after it.
+    pub is_at_row: bool,
+    pub timeline: &'a Timeline,
+}
+
+/// A trace that is being read.
+pub struct Trace {
+    /// What messages call it.
+    pub name: String,
+    pub vocabulary: Vocabulary,
+    messages: Receiver<Message>,
+    spares: Sender<Batch>,
+    timeline: Timeline,
+    wall: Wall,
+    /// Under `--reorder`, the rows that a later one may yet precede, by stamp and number.
+    held: BTreeMap<(Stamp, u64), Batch>,
+    /// The latest row given out, and the time that the consumer has reached.
+    reached: (Place, Time),
+    has_suggested_live: bool,
+}
+
+impl Trace {
+    /// Starts to read what the chosen properties of `spec` need. Rows come with their text if `keeps_text`.
+    pub fn open(path: &Path, options: &TraceOptions, spec: &Spec, keeps_text: bool) -> Result<Trace> {
+        let (plans, schema) = (spec.plans(), Schema::new(spec, options)?);
+        let vocabulary = Vocabulary::new(&plans, options)?;
+        let stamps = Stamps::new(options.time_unit, options.time_format.clone());
+        let timeline = Timeline::new(&plans, options, stamps.clone())?;
+        let decoder = Decoder::new(schema, vocabulary.clone(), stamps, Marks::new(options.decimal))?;
+        let files::Input { name, is_stream, bytes } = files::open(path)?;
+        let is_json = ["jsonl", "ndjson", "json"].contains(&files::extension(path).as_str());
+        let ((to_feed, messages), (spares, to_reader)) = (mpsc::sync_channel(BATCHES_AHEAD), mpsc::channel());
+        let reader = Reader { decoder, keeps_text, is_json, messages: to_feed, spares: to_reader };
+        let (wall, encoding) = (Wall::new(options.clock, is_stream), options.encoding);
+        // It is never joined: it may be waiting for input when the command ends.
+        std::thread::Builder::new().spawn(move || reader.run(Window::new(bytes, encoding)))?;
+        let (held, reached, has_suggested_live) = Default::default();
+        Ok(Trace { name, vocabulary, messages, spares, timeline, wall, held, reached, has_suggested_live })
+    }
+
+    /// Gives `consumer` the whole trace, or the rows before a bad one.
+    pub fn feed(&mut self, consumer: &mut impl Consumer) -> Result<Census> {
+        loop {
+            match self.next_message(consumer)? {
+                Message::Head(head) => consumer.head(&head)?,
+                Message::Rows(batch) => self.take(batch, consumer)?,
+                Message::End(census) => {
+                    let census = census.map_err(|error| error.at(&self.name))?;
+                    self.release(Stamp::MAX, consumer)?;
+                    return self.require_steps(census).map_err(|error| error.at(&self.name));
+                }
+            }
+        }
+    }
+
+    /// The moment that the consumer has reached.
+    pub fn now(&self) -> Moment<'_> {
+        Moment { time: self.reached.1, place: self.reached.0, is_at_row: false, timeline: &self.timeline }
+    }
+
+    fn next_message(&mut self, consumer: &mut impl Consumer) -> Result<Message> {
+        if let Ok(message) = self.messages.try_recv() {
+            return Ok(message);
+        }
+        loop {
+            consumer.flush()?;
+            let deadline = consumer.deadline().and_then(|time| self.timeline.stamp(time));
+            let first_held = self.held.first_key_value().map(|(&(stamp, _), _)| stamp).filter(|_| self.wall.is_live);
+            let due =
+                deadline.into_iter().chain(first_held).min().filter(|_| self.wall.is_live || !self.has_suggested_live);
+            let patience = due.and_then(|due| self.wall.until_past(due, &self.timeline));
+            match (self.messages.recv_timeout(patience.unwrap_or(Duration::MAX)), due) {
+                (Ok(message), _) => return Ok(message),
+                (Err(RecvTimeoutError::Timeout), Some(due)) if self.wall.is_live => self.pass(due, consumer)?,
+                (Err(RecvTimeoutError::Timeout), _) => {
+                    self.has_suggested_live = true;
+                    diagnostics::warn(
+                        "a deadline has passed if this stream is live; `--clock live` reports it without a row",
+                    );
+                }
+                (Err(RecvTimeoutError::Disconnected), _) => return Err(Error::new("reading stopped").at(&self.name)),
+            }
+        }
+    }
+
+    /// Moves past `due`, as the wall clock has.
+    fn pass(&mut self, due: Stamp, consumer: &mut impl Consumer) -> Result<()> {
+        self.release(due, consumer)?;
+        if let Some(deadline) =
+            consumer.deadline().filter(|&time| self.timeline.stamp(time).is_some_and(|at| at <= due))
+        {
+            self.reached.1 = deadline.after(1);
+            consumer.wait(self.now())?;
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, batch: Batch, consumer: &mut impl Consumer) -> Result<()> {
+        self.timeline.notation = batch.notation.unwrap_or(self.timeline.notation);
+        let arrival = self.wall.stamp(batch.arrived);
+        for mut row in batch.rows() {
+            row.stamp = arrival.unwrap_or(row.stamp);
+            self.timeline.admit(row.stamp, row.place.line).map_err(|error| self.blame(error, row))?;
+            if self.timeline.slack == 0 {
+                self.give(row, consumer)?;
+            } else {
+                self.held.insert((row.stamp, row.place.row), Batch::of(row));
+                self.release(self.timeline.settled(), consumer)?;
+            }
+        }
+        self.wall.set(&self.timeline, batch.arrived);
+        // The reading thread may have finished.
+        _ = self.spares.send(batch);
+        Ok(())
+    }
+
+    /// Gives out the held rows that are stamped `until` or earlier.
+    #[inline(never)]
+    fn release(&mut self, until: Stamp, consumer: &mut impl Consumer) -> Result<()> {
+        while let Some(first) = self.held.first_entry().filter(|first| first.key().0 <= until) {
+            first.remove().rows().try_for_each(|row| self.give(row, consumer))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn give(&mut self, row: Row<'_>, consumer: &mut impl Consumer) -> Result<()> {
+        let time = self.timeline.time(row.stamp).map_err(|error| self.blame(error, row))?;
+        if time < self.reached.1 {
+            self.warn_of_late(row);
+        }
+        self.reached = (row.place, time.max(self.reached.1));
+        consumer.row(row, Moment { is_at_row: true, ..self.now() })
+    }
+
+    #[cold]
+    fn warn_of_late(&self, row: Row<'_>) {
+        let (name, line, now) = (&self.name, row.place.line, self.timeline.show(self.reached.1));
+        diagnostics::warn(&format!(
+            "{name}: line {line}: the row came after the wall clock had passed its time, so it counts as at {now} and \
+             reports around it may be wrong; `--reorder` waits longer, and `--clock rows` waits for good"
+        ));
+    }
+
+    #[cold]
+    fn blame(&self, error: Error, row: Row<'_>) -> Error {
+        error.at_line(row.place.line).at(&self.name)
+    }
+
+    /// A trace with no step would pass any spec, and is most likely being read the wrong way.
+    fn require_steps(&self, census: Census) -> Result<Census> {
+        if census.steps.iter().any(|&steps| steps > 0) {
+            return Ok(census);
+        }
+        let wanted: Vec<_> = self.vocabulary.names().filter(|name| !name.is_empty() && *name != DROP).collect();
+        let problem = format!("no row is an event of the spec ({})", list(&wanted));
+        Err(match &census.other_names[..] {
+            _ if census.rows == 0 => Error::new("the trace has no rows"),
+            [] => Error::new(format!("{problem}: none of its {} names one", count(census.rows, "row")))
+                .help("say which column holds the events with `--column event=COLUMN`"),
+            found => Error::new(format!("{problem}: the trace has {}", list(found))).help(
+                "match them with `--event EVENT=NAME,NAME`, or choose another column with `--column event=COLUMN`",
+            ),
+        })
+    }
+}

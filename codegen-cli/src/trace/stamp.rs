@@ -1,0 +1,175 @@
+//! Reads a time cell as a *stamp*: nanoseconds since 0, since 1970 or since midnight, according to its notation.
+
+use super::cells::not_utf8;
+use super::number::{self, Decimal, Marks};
+use crate::error::{Error, Result};
+use crate::text::quoted;
+use jiff::civil::{self, DateTime};
+use jiff::fmt::{strtime, temporal::Pieces};
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
+
+pub const SECOND: i128 = 1_000_000_000;
+
+/// Nanoseconds on the trace's own scale.
+pub type Stamp = i128;
+
+/// How a trace writes its times. Two notations cannot be compared, so a trace keeps to one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Notation {
+    /// A number of units, each of this many nanoseconds.
+    Number(u64),
+    ZonedDate,
+    /// A date with no zone, whose days all have 24 hours.
+    LocalDate,
+    TimeOfDay,
+}
+
+/// Reads the times of one trace.
+#[derive(Clone)]
+pub struct Stamps {
+    unit: u64,
+    /// The nanoseconds in the last of so many decimal places; 0 where that is no whole number.
+    place_values: [u64; 20],
+    format: Option<String>,
+    /// That of the first time read.
+    pub notation: Option<Notation>,
+}
+
+impl Stamps {
+    pub fn new(unit: u64, format: Option<String>) -> Stamps {
+        let place_value = |places| Some(10u64.pow(places as u32)).filter(|&power| unit.is_multiple_of(power));
+        let place_values = std::array::from_fn(|places| place_value(places).map_or(0, |power| unit / power));
+        Stamps { unit, place_values, format, notation: None }
+    }
+
+    #[inline]
+    pub fn read(&mut self, cell: &[u8], marks: &mut Marks) -> Result<Stamp> {
+        if let (Some(Notation::Number(_)), Some((digits, places))) = (self.notation, number::plain(cell))
+            && self.place_values[places] != 0
+            && (places == 0 || marks.accept_point())
+        {
+            return Ok(i128::from(digits) * i128::from(self.place_values[places]));
+        }
+        self.read_any(cell, marks)
+    }
+
+    #[inline(never)]
+    fn read_any(&mut self, cell: &[u8], marks: &mut Marks) -> Result<Stamp> {
+        let text = str::from_utf8(cell).map_err(|_| not_utf8())?.trim();
+        let (notation, stamp) = match &self.format {
+            _ if text.is_empty() => return Err(Error::new("the time is empty")),
+            Some(format) => formatted(text, format)?,
+            None => self.recognised(text, marks)?,
+        };
+        match *self.notation.get_or_insert(notation) {
+            first if first == notation => Ok(stamp),
+            first => Err(Error::new(format!(
+                "{} is {}, but the first time is {}",
+                quoted(text),
+                notation.name(),
+                first.name()
+            ))),
+        }
+    }
+
+    fn recognised(&self, text: &str, marks: &mut Marks) -> Result<(Notation, Stamp)> {
+        let has_iso_date = text.as_bytes().get(4) == Some(&b'-') && text.as_bytes().get(7) == Some(&b'-');
+        if has_iso_date {
+            return date(text).map_err(|error| not_a_time(text, &format!(": {error}")));
+        }
+        if text.contains(':') {
+            let with_short_hour = || text.parse().or_else(|_| format!("0{text}").parse());
+            return with_short_hour().map(time_of_day).map_err(|_| not_a_time(text, ""));
+        }
+        if text.matches('.').count() > 1 && !text.contains(',') {
+            return Err(not_a_time(text, ""));
+        }
+        let number = Decimal::parse(&marks.standard(text, false)?).ok_or_else(|| not_a_time(text, ""))?;
+        match number.times(self.unit).filter(|stamp| stamp.unsigned_abs() <= u64::MAX.into()) {
+            Some(stamp) => Ok((Notation::Number(self.unit), stamp)),
+            None => Err(Error::new(format!("{} is more than 584 years", quoted(text)))
+                .help("if it counts smaller units, say which: `--time-unit ms`, `us` or `ns`")),
+        }
+    }
+}
+
+fn not_a_time(text: &str, reason: &str) -> Error {
+    let parts: Vec<_> = text.split(['/', '.', '-', ' ']).take(3).map(str::parse::<u32>).collect();
+    let (problem, mark) = match parts[..] {
+        [Ok(..=31), Ok(..=31), Ok(_)] => {
+            ("is a date whose day or month may come first", text.matches(['/', '.', '-']).next())
+        }
+        _ => ("is not a number, an ISO 8601 date or a time of day", None),
+    };
+    let mark = mark.unwrap_or("/");
+    Error::new(format!("{} {problem}{reason}", quoted(text)))
+        .help(format!("give its form in strftime's letters, such as `--time-format '%d{mark}%m{mark}%Y %H:%M:%S'`"))
+}
+
+fn date(text: &str) -> std::result::Result<(Notation, Stamp), jiff::Error> {
+    // Go and databases put a space before the zone, and some call it UTC.
+    let (text, is_utc) = text.strip_suffix("UTC").map_or((text, false), |rest| (rest.trim_end(), true));
+    let joined = text.rsplit_once(' ').filter(|(_, zone)| zone.starts_with(['+', '-', 'Z']));
+    let joined = joined.map(|(time, zone)| [time, zone].concat());
+    let pieces = Pieces::parse(joined.as_deref().unwrap_or(text))?;
+    let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+    Ok(dated(local, pieces.to_numeric_offset().or(is_utc.then_some(Offset::UTC))))
+}
+
+fn formatted(text: &str, format: &str) -> Result<(Notation, Stamp)> {
+    let read = || {
+        let parts = strtime::parse(format, text)?;
+        let has_date = parts.year().is_some() || parts.month().is_some() || parts.day().is_some();
+        Ok(match parts.timestamp() {
+            Some(instant) => (Notation::ZonedDate, instant.as_nanosecond()),
+            None if has_date => dated(parts.to_datetime()?, parts.offset()),
+            None => time_of_day(parts.to_time()?),
+        })
+    };
+    read().map_err(|error: jiff::Error| Error::new(format!("{} does not fit `--time-format`: {error}", quoted(text))))
+}
+
+const EPOCH: DateTime = civil::date(1970, 1, 1).at(0, 0, 0, 0);
+
+/// The stamp of a date and time, in the zone with this offset or in none.
+pub fn dated(local: DateTime, offset: Option<Offset>) -> (Notation, Stamp) {
+    let stamp = local.duration_since(EPOCH).as_nanos();
+    offset
+        .map_or((Notation::LocalDate, stamp), |east| (Notation::ZonedDate, stamp - i128::from(east.seconds()) * SECOND))
+}
+
+fn time_of_day(time: civil::Time) -> (Notation, Stamp) {
+    (Notation::TimeOfDay, time.duration_since(civil::Time::midnight()).as_nanos())
+}
+
+impl Notation {
+    pub fn name(self) -> &'static str {
+        match self {
+            Notation::Number(_) => "a number",
+            Notation::ZonedDate => "a date with a zone",
+            Notation::LocalDate => "a date with no zone",
+            Notation::TimeOfDay => "a time of day",
+        }
+    }
+
+    /// `stamp` in this notation. A zoned date is given in UTC, and a number in the trace's unit if that is exact.
+    pub fn show(self, stamp: Stamp) -> String {
+        let instant = SignedDuration::try_from_nanos_i128(stamp).and_then(|since| Timestamp::from_duration(since).ok());
+        match (self, instant) {
+            (Notation::ZonedDate, Some(instant)) => instant.to_string(),
+            (Notation::LocalDate, Some(instant)) => Offset::UTC.to_datetime(instant).to_string(),
+            (Notation::TimeOfDay, Some(instant)) => Offset::UTC.to_datetime(instant).time().to_string(),
+            _ => self.show_number(stamp),
+        }
+    }
+
+    fn show_number(self, stamp: Stamp) -> String {
+        let is_own = |&&(_, nanos): &&(&str, u64)| self == Notation::Number(nanos) && i128::from(nanos) < SECOND;
+        let (name, unit) = *enforce_compiler::plan::UNITS.iter().find(is_own).unwrap_or(&("s", SECOND as u64));
+        let (sign, magnitude, places) =
+            (if stamp < 0 { "-" } else { "" }, stamp.unsigned_abs(), unit.ilog10() as usize);
+        let number = format!("{}.{:0places$}", magnitude / u128::from(unit), magnitude % u128::from(unit));
+        format!("{sign}{}{name}", number.trim_end_matches('0').trim_end_matches('.'))
+    }
+}
