@@ -1,0 +1,12 @@
+//! Runs the `enforce` binary as a user does. One test program, so that it is linked once.
+
+mod apply;
+mod check;
+mod diagnostics;
+mod generate;
+mod graph;
+mod monitor;
+mod streams;
+mod support;
+mod times;
+mod traces;
