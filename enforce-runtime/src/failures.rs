@@ -18,15 +18,21 @@ pub enum Cause {
     Unfinished,
     /// `enforce halt` refused an earlier event.
     Halted,
+    /// A queue of the monitor is full, so it can no longer check the requirement. This is an error, not a verdict.
+    Capacity,
 }
+
+/// The causes that a step can have, by their codes.
+const STEP_CAUSES: [Cause; 5] = [Cause::Step, Cause::Risk, Cause::Overflow, Cause::DivisionByZero, Cause::Capacity];
 
 /// A set of at most 128 parts of a property, each with one of the causes that a step can have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Failures {
     pub(crate) parts: u128,
-    // Two more bits for each part tell the four causes apart.
-    arithmetic: u128,
-    variant: u128,
+    /// Three bits for each part: the code of its cause.
+    codes: [u128; 3],
+    /// Whether the step was taken although it was guarded, because a part that cannot go back had seen it.
+    pub is_taken: bool,
 }
 
 impl Failures {
@@ -34,30 +40,41 @@ impl Failures {
     pub const NONE: Failures = Failures::of(0);
 
     pub(crate) const fn of(parts: u128) -> Failures {
-        Failures { parts, arithmetic: 0, variant: 0 }
+        Failures { parts, codes: [0; 3], is_taken: false }
     }
 
-    /// Records that `part` failed. Causes that no step can have count as [`Cause::Step`].
-    #[inline]
+    /// Records that `part` failed, unless it has. Causes that no step can have count as [`Cause::Step`].
+    #[inline(always)]
     pub const fn add(&mut self, part: usize, cause: Cause) {
-        self.parts |= 1 << part;
-        self.arithmetic |= (matches!(cause, Cause::Overflow | Cause::DivisionByZero) as u128) << part;
-        self.variant |= (matches!(cause, Cause::Risk | Cause::DivisionByZero) as u128) << part;
+        let code = match cause {
+            Cause::Risk => 1,
+            Cause::Overflow => 2,
+            Cause::DivisionByZero => 3,
+            Cause::Capacity => 4,
+            _ => 0,
+        };
+        let new = !self.parts & 1 << part;
+        self.codes = [
+            self.codes[0] | (new * (code & 1)),
+            self.codes[1] | (new * (code >> 1 & 1)),
+            self.codes[2] | (new * (code >> 2)),
+        ];
+        self.parts |= new;
     }
 
     /// Whether no part failed.
-    #[inline]
+    #[inline(always)]
     pub const fn is_empty(&self) -> bool {
         self.parts == 0
     }
 
+    /// The parts that are out of capacity.
+    pub(crate) fn full(&self) -> u128 {
+        self.parts & self.codes[2]
+    }
+
     pub(crate) fn cause(&self, part: usize) -> Cause {
-        match (self.arithmetic >> part & 1, self.variant >> part & 1) {
-            (0, 0) => Cause::Step,
-            (0, _) => Cause::Risk,
-            (_, 0) => Cause::Overflow,
-            (_, _) => Cause::DivisionByZero,
-        }
+        STEP_CAUSES[self.codes.iter().rev().fold(0, |code, bits| code << 1 | (bits >> part & 1) as usize)]
     }
 }
 

@@ -50,29 +50,37 @@ pub fn log(violation: &Violation<'_>) {
     std::eprintln!("{violation}");
 }
 
+fn current() -> Option<Handler> {
+    #[cfg(feature = "std")]
+    return crate::scope::handler().or_else(|| PROGRAM_HANDLER.with(|slot| slot.clone()));
+    #[cfg(not(feature = "std"))]
+    PROGRAM_HANDLER.with(|slot| *slot)
+}
+
+/// Reports violations where nothing may panic. Says whether a handler took them all and returned.
+#[cfg(feature = "std")]
+pub(crate) fn announce<'a>(violations: impl Iterator<Item = Violation<'a>>) -> bool {
+    let handler = current();
+    violations.fold(true, |handled, violation| {
+        let report = || handler.as_ref().map_or_else(|| log(&violation), |handler| handler(&violation));
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(report)).is_ok() && handler.is_some() && handled
+    })
+}
+
 /// Hands each violation to the current handler, or panics once with all of them.
 #[track_caller]
 pub(crate) fn raise<'a, I: Iterator<Item = Violation<'a>>>(violations: impl Fn() -> I) {
     if violations().next().is_none() {
         return;
     }
-    #[cfg(feature = "std")]
-    let handler = crate::scope::handler().or_else(|| PROGRAM_HANDLER.with(|slot| slot.clone()));
-    #[cfg(not(feature = "std"))]
-    let handler = PROGRAM_HANDLER.with(|slot| *slot);
 
     // A second panic would abort the program.
     #[cfg(feature = "std")]
     if std::thread::panicking() {
-        for violation in violations() {
-            match &handler {
-                Some(handler) => _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| handler(&violation))),
-                None => std::eprintln!("{violation}"),
-            }
-        }
+        announce(violations());
         return;
     }
-    match handler {
+    match current() {
         Some(handler) => violations().for_each(|violation| handler(&violation)),
         None => panic!("{}", All(violations)),
     }

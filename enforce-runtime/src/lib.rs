@@ -10,12 +10,14 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+pub mod bounded;
 pub mod clock;
 mod datum;
 mod failures;
 pub mod handler;
 mod lock;
 mod logic;
+mod moment;
 mod plain;
 mod report;
 #[cfg(feature = "std")]
@@ -29,10 +31,11 @@ pub mod woven;
 pub use datum::Datum;
 pub use failures::{Cause, Failures};
 pub use logic::{EventInfo, Flag, Logic, Mechanism, Mode, Requirement, Role, Standing};
+pub use moment::{Moment, Origin, Place, Wait};
 pub use plain::{Checker, Decision, Enforcer};
 pub use report::Report;
 #[cfg(feature = "std")]
 pub use scope::{Scope, ScopeBuilder, SharedScope};
 pub use time::{Time, Timed, Timeline, Untimed};
 pub use verdict::Verdict;
-pub use violation::Violation;
+pub use violation::{Violation, WaitStart};

@@ -1,7 +1,7 @@
 //! The boundary between a compiled property and the drivers that run it.
 
 use crate::store::Store;
-use crate::{Datum, Failures, Time, Timeline};
+use crate::{Datum, Failures, Moment, Time, Timeline, Wait};
 use core::fmt;
 
 /// A compiled property: the transitions of one instance, and the words to report them with.
@@ -25,13 +25,26 @@ pub trait Logic: Copy {
     fn initial(&self, now: Time) -> Self::State;
 
     /// Takes a step and returns the parts that it failed. `mode` says what then becomes of `state`.
-    fn step(&self, state: &mut Self::State, event: Self::Event<'_>, now: Time, mode: Mode) -> Failures;
+    fn step(&self, state: &mut Self::State, event: Self::Event<'_>, moment: Moment, mode: Mode) -> Failures;
 
     /// Takes a step if it is plainly fine. It may decline any step, and must decline one that [`Mode::Guard`] fails
-    /// or that comes after [`Flag::Halted`]. A declined step leaves `state` as it was.
+    /// or that comes after [`Flag::Halted`] or [`Flag::Full`]. A declined step leaves `state` as it was.
     #[inline(always)]
-    fn quick_step(&self, state: &mut Self::State, event: Self::Event<'_>, now: Time) -> bool {
-        !self.has_flag(state, Flag::Halted) && self.step(state, event, now, Mode::Guard).is_empty()
+    fn quick_step(&self, state: &mut Self::State, event: Self::Event<'_>, moment: Moment) -> bool {
+        let stopped = self.has_flag(state, Flag::Halted) || self.has_flag(state, Flag::Full);
+        !stopped && self.is_reversible() && self.step(state, event, moment, Mode::Guard).is_empty()
+    }
+
+    /// Whether [`Mode::Guard`] can refuse any step. It cannot where a part is a circuit.
+    #[inline(always)]
+    fn is_reversible(&self) -> bool {
+        true
+    }
+
+    /// What a report needs of an instance: all of it but its queues.
+    #[inline]
+    fn snapshot(&self, state: &Self::State) -> Self::State {
+        state.clone()
     }
 
     /// Whether `flag` was raised on this instance.
@@ -43,21 +56,29 @@ pub trait Logic: Copy {
     /// How `part` stands at `now`.
     fn standing(&self, state: &Self::State, part: usize, now: Time) -> Standing;
 
+    /// Whether the property declares clocks, so that it matters when an instance starts.
+    #[inline]
+    fn has_clocks(&self) -> bool {
+        false
+    }
+
     /// Whether any part can have a deadline.
     #[inline]
     fn has_deadlines(&self) -> bool {
         false
     }
 
-    /// The last instant at which `part` can still be met if no step comes.
+    /// The last instant up to which `part` stands as it does if no step comes.
     #[inline]
     fn deadline(&self, _state: &Self::State, _part: usize) -> Option<Time> {
         None
     }
 
-    /// Gives up on what `part` was waiting for, because its deadline has passed.
+    /// Lets the deadline of `part` pass. If that violates it, returns the wait that is given up.
     #[inline]
-    fn expire(&self, _state: &mut Self::State, _part: usize) {}
+    fn expire(&self, _state: &mut Self::State, _part: usize) -> Option<Wait> {
+        None
+    }
 
     /// The property's name.
     fn name(&self) -> &str;
@@ -74,8 +95,17 @@ pub trait Logic: Copy {
     /// The requirement that `part` belongs to.
     fn requirement(&self, part: usize) -> Requirement<'_>;
 
+    /// The position of the step's event in the property.
+    fn event_number(&self, event: Self::Event<'_>) -> usize;
+
+    /// What was declared about the event at this position.
+    fn event_info(&self, number: usize) -> EventInfo<'_>;
+
     /// What was declared about the step's event.
-    fn event(&self, event: Self::Event<'_>) -> EventInfo<'_>;
+    #[inline(always)]
+    fn event(&self, event: Self::Event<'_>) -> EventInfo<'_> {
+        self.event_info(self.event_number(event))
+    }
 
     /// Writes the steps that `part` would accept in this state; nothing if there is none.
     fn write_allowed(&self, state: &Self::State, part: usize, out: &mut dyn fmt::Write) -> fmt::Result;
@@ -95,7 +125,8 @@ pub trait Logic: Copy {
 pub enum Mode {
     /// The step has happened: failed parts recover, and the others move on.
     Observe,
-    /// The step can be refused: it also fails if it is a [`Cause::Risk`](crate::Cause), and then changes nothing.
+    /// The step can be refused: it also fails if it is a [`Cause::Risk`](crate::Cause), and then changes nothing,
+    /// unless [`Failures::is_taken`].
     Guard,
 }
 
@@ -106,6 +137,8 @@ pub enum Flag {
     Violated,
     /// `enforce halt` refused an event.
     Halted,
+    /// A queue ran out of capacity. The instance takes no further step.
+    Full,
 }
 
 /// A way to enforce a property.

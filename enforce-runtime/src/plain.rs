@@ -2,7 +2,7 @@
 
 use crate::report::Findings;
 use crate::store::{Call, Store};
-use crate::{Logic, Report, Time, Untimed, Verdict};
+use crate::{Logic, Moment, Report, Time, Untimed, Verdict};
 use core::fmt;
 
 /// A monitor as a plain value. It reports violations to its caller, and ignores the property's `enforce` line.
@@ -28,17 +28,23 @@ impl<L: Logic> Checker<L> {
 
     /// Takes a step. The report also holds any deadline that passed before `now`.
     #[inline(always)]
+    #[track_caller]
     pub fn push<'e>(&mut self, event: L::Event<'e>, now: Time) -> Result<(), Report<'e, L>> {
-        match self.store.quick(&self.logic, Call::event(event), now) {
+        self.push_at(event, Moment::here(now))
+    }
+
+    /// Like [`push`](Self::push), for a step whose place in reports is not the caller's.
+    #[inline(always)]
+    pub fn push_at<'e>(&mut self, event: L::Event<'e>, moment: Moment) -> Result<(), Report<'e, L>> {
+        match self.store.quick(&self.logic, Call::event(event), moment) {
             true => Ok(()),
-            false => self.push_slowly(event, now),
+            false => self.push_slowly(event, moment),
         }
     }
 
-    #[cold]
     #[inline(never)]
-    fn push_slowly<'e>(&mut self, event: L::Event<'e>, now: Time) -> Result<(), Report<'e, L>> {
-        Findings::gather(|found| self.store.observe(&self.logic, event, now, found)).1
+    fn push_slowly<'e>(&mut self, event: L::Event<'e>, moment: Moment) -> Result<(), Report<'e, L>> {
+        Findings::gather(|found| self.store.observe(&self.logic, event, moment, found)).1
     }
 
     /// Lets time pass with no event, and reports the deadlines before `now`.
@@ -47,7 +53,7 @@ impl<L: Logic> Checker<L> {
         Findings::gather(|found| self.store.advance(&self.logic, now, found)).1
     }
 
-    /// The earliest deadline: the last instant at which a step can still meet it. Poll at any later time.
+    /// When the monitor next needs to run: the last instant of its earliest deadline. Poll at any later time.
     pub fn deadline(&self) -> Option<Time> {
         self.store.deadline(&self.logic)
     }
@@ -130,17 +136,24 @@ impl<L: Logic> Enforcer<L> {
 
     /// Decides on an event.
     #[inline(always)]
+    #[track_caller]
     pub fn push<'e, T>(&mut self, event: L::Event<'e>, payload: T, now: Time) -> Decision<'e, L, T> {
-        match self.output.store.quick(&self.output.logic, Call::event(event), now) {
+        self.push_at(event, payload, Moment::here(now))
+    }
+
+    /// Like [`push`](Self::push), for a step whose place in reports is not the caller's.
+    #[inline(always)]
+    pub fn push_at<'e, T>(&mut self, event: L::Event<'e>, payload: T, moment: Moment) -> Decision<'e, L, T> {
+        match self.output.store.quick(&self.output.logic, Call::event(event), moment) {
             true => Decision::Passed(payload),
-            false => self.push_slowly(event, payload, now),
+            false => self.push_slowly(event, payload, moment),
         }
     }
 
     #[inline(never)]
-    fn push_slowly<'e, T>(&mut self, event: L::Event<'e>, payload: T, now: Time) -> Decision<'e, L, T> {
+    fn push_slowly<'e, T>(&mut self, event: L::Event<'e>, payload: T, moment: Moment) -> Decision<'e, L, T> {
         let Checker { logic, store } = &mut self.output;
-        match Findings::gather(|found| store.offer(logic, Call::event(event), now, found)) {
+        match Findings::gather(|found| store.offer(logic, Call::event(event), moment, found)) {
             (_, Ok(())) => Decision::Passed(payload),
             (true, Err(report)) => Decision::Violated(payload, report),
             (false, Err(report)) => Decision::Refused(payload, report),

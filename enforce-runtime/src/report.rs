@@ -2,7 +2,7 @@
 
 use crate::failures::members;
 use crate::violation::Subject;
-use crate::{Cause, Datum, Failures, Logic, Requirement, Role, Time, Timeline, Violation};
+use crate::{Cause, Datum, Failures, Logic, Requirement, Role, Time, Timeline, Violation, Wait, WaitStart};
 use core::fmt;
 
 /// The violations that one call found, or the reasons for a refusal. There is at least one.
@@ -11,6 +11,11 @@ pub struct Report<'e, L: Logic> {
 }
 
 impl<'e, L: Logic> Report<'e, L> {
+    #[cfg(feature = "std")]
+    pub(crate) fn extend(&mut self, later: Self) {
+        self.findings.all.extend(later.findings.all);
+    }
+
     /// Each violation: missed deadlines first, then by key and by requirement.
     pub fn iter(&self) -> impl Iterator<Item = Violation<'_>> {
         self.findings.iter().flat_map(Finding::violations)
@@ -35,9 +40,9 @@ impl<L: Logic> core::error::Error for Report<'_, L> {}
 pub struct Findings<'e, L: Logic> {
     #[cfg(feature = "alloc")]
     all: alloc::vec::Vec<Finding<'e, L>>,
-    // One instance finds at most two things in a call: what time revealed, and what the step or the end did.
+    // With more than this in one call, the last stands for the rest.
     #[cfg(not(feature = "alloc"))]
-    all: [Option<Finding<'e, L>>; 2],
+    all: [Option<Finding<'e, L>>; 4],
 }
 
 impl<'e, L: Logic> Findings<'e, L> {
@@ -65,7 +70,8 @@ impl<'e, L: Logic> Findings<'e, L> {
 #[cfg(not(feature = "alloc"))]
 impl<'e, L: Logic> Findings<'e, L> {
     pub(crate) fn push(&mut self, finding: Finding<'e, L>) {
-        *self.all.iter_mut().find(|slot| slot.is_none()).expect("at most two findings") = Some(finding);
+        let [earlier @ .., last] = &mut self.all;
+        *earlier.iter_mut().find(|slot| slot.is_none()).unwrap_or(last) = Some(finding);
     }
 
     fn iter(&self) -> impl Iterator<Item = &Finding<'e, L>> {
@@ -81,6 +87,7 @@ pub(crate) struct Finding<'e, L: Logic> {
     /// The instance as it was before.
     pub state: L::State,
     pub key: Option<L::Key>,
+    /// For a deadline, its last instant.
     pub now: Time,
 }
 
@@ -88,33 +95,33 @@ pub(crate) enum Occasion<'e, L: Logic> {
     Step(L::Event<'e>),
     Refusal(L::Event<'e>),
     Halted(L::Event<'e>),
-    Deadline,
+    Deadline(Wait),
     End,
 }
 
 impl<'e, L: Logic> Finding<'e, L> {
     /// One violation for each requirement, however many of its parts failed.
     fn violations(&self) -> impl Iterator<Item = Violation<'_>> {
-        let mut last = None;
+        let mut seen = 0u128;
         members(self.failures.parts)
             .filter(move |&part| {
-                let index = Some(self.logic.requirement(part).index);
-                core::mem::replace(&mut last, index) != index
+                let requirement = 1 << self.logic.requirement(part).index;
+                let is_new = seen & requirement == 0;
+                seen |= requirement;
+                is_new
             })
             .map(|part| Violation::new(self, part))
+    }
+
+    /// Whether it is more than a full queue, which says nothing of the trace.
+    pub(crate) fn is_violation(&self) -> bool {
+        self.failures.parts != self.failures.full()
     }
 
     fn event(&self) -> Option<L::Event<'e>> {
         match self.occasion {
             Occasion::Step(event) | Occasion::Refusal(event) | Occasion::Halted(event) => Some(event),
-            Occasion::Deadline | Occasion::End => None,
-        }
-    }
-
-    pub(crate) fn time_of(&self, part: usize) -> Time {
-        match self.occasion {
-            Occasion::Deadline => self.logic.deadline(&self.state, part).unwrap_or(self.now),
-            _ => self.now,
+            Occasion::Deadline(_) | Occasion::End => None,
         }
     }
 }
@@ -132,7 +139,7 @@ impl<L: Logic> Subject for Finding<'_, L> {
         match self.occasion {
             Occasion::Step(_) | Occasion::Refusal(_) => self.failures.cause(part),
             Occasion::Halted(_) => Cause::Halted,
-            Occasion::Deadline => Cause::Deadline,
+            Occasion::Deadline(_) => Cause::Deadline,
             Occasion::End => Cause::Unfinished,
         }
     }
@@ -141,27 +148,33 @@ impl<L: Logic> Subject for Finding<'_, L> {
         matches!(self.occasion, Occasion::Refusal(_) | Occasion::Halted(_))
     }
 
-    fn time(&self, part: usize) -> Option<Time> {
-        L::Timeline::TIMED.then(|| self.time_of(part))
+    fn time(&self) -> Option<Time> {
+        L::Timeline::TIMED.then_some(self.now)
+    }
+
+    fn wait(&self) -> Option<WaitStart<'_>> {
+        let Occasion::Deadline(Wait { since, origin }) = self.occasion else { return None };
+        let event = origin.step().map(|(event, _)| self.logic.event_info(event).name).filter(|name| !name.is_empty());
+        Some(WaitStart { time: since, event, place: origin.step().map(|(_, place)| place) })
     }
 
     fn event(&self) -> Option<&str> {
         self.event().map(|event| self.logic.event(event).name).filter(|name| !name.is_empty())
     }
 
-    fn show(&self, part: usize, visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {
+    fn show(&self, visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {
         if let Some(key) = &self.key {
             self.logic.show_key(key, visit);
         }
         if let Some(event) = self.event() {
             self.logic.show_event(event, visit);
         }
-        self.logic.show_state(&self.state, self.time_of(part), visit);
+        self.logic.show_state(&self.state, self.now, visit);
     }
 
     fn write_allowed(&self, part: usize, out: &mut dyn fmt::Write) -> fmt::Result {
-        match self.occasion {
-            Occasion::Halted(_) => Ok(()),
+        match self.cause(part) {
+            Cause::Halted | Cause::Deadline | Cause::Capacity => Ok(()),
             _ => self.logic.write_allowed(&self.state, part, out),
         }
     }

@@ -1,31 +1,34 @@
 //! Test scopes: static monitors, a clock and a handler that belong to one test and the tasks it shares them with.
 
+use crate::Violation;
 use crate::clock::Clock;
 use crate::handler::Handler;
 use crate::lock::Lock;
 use crate::woven::{Cell, Property};
-use crate::{Time, Violation};
 use core::any::Any;
 use core::cell::RefCell;
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, Ordering};
 use std::boxed::Box;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::vec::Vec;
 
 /// Lets programs that never make a scope skip the thread-local.
 static ANY_SCOPE: AtomicBool = AtomicBool::new(false);
 
 std::thread_local! {
-    /// The scopes entered on this thread; the last is current.
-    static ENTERED: RefCell<Vec<Arc<Contents>>> = const { RefCell::new(Vec::new()) };
+    /// The scopes entered on this thread; the last is current. `None` stands for leaving them all.
+    static ENTERED: RefCell<Vec<Option<Arc<Contents>>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// While this lives, woven code on this thread uses static monitors of its own, so that tests do not meet.
 ///
 /// Dropping it ends their traces: what is left pending is a violation.
 #[must_use = "the scope ends when this is dropped"]
-pub struct Scope(Entered);
+pub struct Scope {
+    contents: Arc<Contents>,
+    _entered: Entered,
+}
 
 /// Sets up a [`Scope`]. What is not set is the program's.
 #[derive(Default)]
@@ -57,7 +60,7 @@ impl Scope {
 
     /// A handle for other threads and tasks.
     pub fn share(&self) -> SharedScope {
-        SharedScope(self.0.contents.clone())
+        SharedScope(self.contents.clone())
     }
 }
 
@@ -70,7 +73,7 @@ impl Drop for Scope {
                 self.0.by_ref().for_each(|monitor| monitor.end());
             }
         }
-        let mut remaining = Remaining(self.0.contents.monitors.with(core::mem::take).into_iter());
+        let mut remaining = Remaining(self.contents.monitors.with(core::mem::take).into_iter());
         remaining.0.by_ref().for_each(|monitor| monitor.end());
     }
 }
@@ -88,7 +91,8 @@ impl ScopeBuilder {
 
     /// Makes the scope current on this thread.
     pub fn enter(self) -> Scope {
-        Scope(Entered::new(Arc::new(Contents { settings: self, monitors: Lock::new(Vec::new()) })))
+        let contents = Arc::new(Contents { settings: self, monitors: Lock::new(Vec::new()) });
+        Scope { _entered: Entered::new(Some(contents.clone())), contents }
     }
 }
 
@@ -100,7 +104,7 @@ impl SharedScope {
 
     /// Runs `work` in the scope.
     pub fn run<R>(&self, work: impl FnOnce() -> R) -> R {
-        let _entered = Entered::new(self.0.clone());
+        let _entered = Entered::new(Some(self.0.clone()));
         work()
     }
 
@@ -122,13 +126,13 @@ impl SharedScope {
 
 /// Keeps a scope entered on this thread.
 struct Entered {
-    contents: Arc<Contents>,
+    contents: Option<Arc<Contents>>,
     not_send: PhantomData<*const ()>,
 }
 
 impl Entered {
-    fn new(contents: Arc<Contents>) -> Self {
-        ANY_SCOPE.store(true, Ordering::Relaxed);
+    fn new(contents: Option<Arc<Contents>>) -> Self {
+        ANY_SCOPE.fetch_or(contents.is_some(), Ordering::Relaxed);
         _ = ENTERED.try_with(|entered| entered.borrow_mut().push(contents.clone()));
         Entered { contents, not_send: PhantomData }
     }
@@ -139,7 +143,11 @@ impl Drop for Entered {
         // Scopes may be dropped in any order.
         _ = ENTERED.try_with(|entered| {
             let mut entered = entered.borrow_mut();
-            entered.iter().rposition(|other| Arc::ptr_eq(other, &self.contents)).map(|place| entered.remove(place))
+            let address = |contents: &Option<Arc<Contents>>| contents.as_ref().map(Arc::as_ptr);
+            entered
+                .iter()
+                .rposition(|other| address(other) == address(&self.contents))
+                .map(|place| entered.remove(place))
         });
     }
 }
@@ -152,12 +160,34 @@ pub(crate) fn possible() -> bool {
 
 #[cold]
 fn current() -> Option<Arc<Contents>> {
-    ENTERED.try_with(|entered| entered.borrow().last().cloned()).ok().flatten()
+    ENTERED.try_with(|entered| entered.borrow().last().cloned().flatten()).ok().flatten()
 }
 
+/// Runs `work` on the current scope's clock, if it has one, and otherwise on the `program`'s.
 #[inline]
-pub(crate) fn now() -> Option<Time> {
-    possible().then(|| Some(current()?.settings.clock.as_ref()?.now())).flatten()
+pub(crate) fn with_clock<R>(program: impl FnOnce() -> &'static dyn Clock, work: impl FnOnce(&dyn Clock) -> R) -> R {
+    let scope = if possible() { current() } else { None };
+    work(scope.as_ref().and_then(|scope| scope.settings.clock.as_deref()).unwrap_or_else(|| program()))
+}
+
+/// The scope that was current when this was made. It does not keep the scope alive.
+pub(crate) struct Remembered(Option<Weak<Contents>>);
+
+impl Remembered {
+    pub fn new() -> Self {
+        Remembered(current().as_ref().map(Arc::downgrade))
+    }
+
+    /// Runs `work` in that scope, or outside any if there was none. If the scope is gone, `work` is dropped.
+    pub fn run(&self, work: impl FnOnce()) {
+        let contents = match &self.0 {
+            Some(scope) => scope.upgrade().map(Some),
+            None => Some(None),
+        };
+        if let Some(_entered) = contents.map(Entered::new) {
+            work();
+        }
+    }
 }
 
 pub(crate) fn handler() -> Option<Handler> {
@@ -173,7 +203,7 @@ trait AnyMonitor: Any + Send + Sync {
 
 impl<P: Property> AnyMonitor for ScopedMonitor<P> {
     fn end(&self) {
-        crate::woven::end::<P>(&self.0);
+        crate::woven::end::<P>(&self.0, P::location());
     }
 }
 

@@ -1,6 +1,6 @@
 //! One violation, whatever the property's type, and its wording.
 
-use crate::{Cause, Datum, Requirement, Role, Time};
+use crate::{Cause, Datum, Place, Requirement, Role, Time};
 use core::fmt;
 use core::panic::Location;
 
@@ -12,15 +12,36 @@ pub struct Violation<'a> {
     location: Option<&'static Location<'static>>,
 }
 
+/// What started the wait that a missed deadline ended. It prints as "ask at 1.5s, src/main.rs:7:4".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WaitStart<'a> {
+    /// When the wait began.
+    pub time: Time,
+    /// The event of the step that began it, if the property has events and a step did.
+    pub event: Option<&'a str>,
+    /// Where that step was taken. There is none if the wait began when the monitor was started.
+    pub place: Option<Place>,
+}
+
+impl fmt::Display for WaitStart<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.place {
+            Some(place) => write!(f, "{} at {}s, {place}", self.event.unwrap_or("the step"), self.time),
+            None => write!(f, "the monitor's start at {}s", self.time),
+        }
+    }
+}
+
 /// What a [`Violation`] asks of the finding behind it.
 pub(crate) trait Subject {
     fn property(&self) -> &str;
     fn requirement(&self, part: usize) -> Requirement<'_>;
     fn cause(&self, part: usize) -> Cause;
     fn refused(&self) -> bool;
-    fn time(&self, part: usize) -> Option<Time>;
+    fn time(&self) -> Option<Time>;
+    fn wait(&self) -> Option<WaitStart<'_>>;
     fn event(&self) -> Option<&str>;
-    fn show(&self, part: usize, visit: &mut dyn FnMut(Role, &str, Datum<'_>));
+    fn show(&self, visit: &mut dyn FnMut(Role, &str, Datum<'_>));
     fn write_allowed(&self, part: usize, out: &mut dyn fmt::Write) -> fmt::Result;
 }
 
@@ -55,7 +76,12 @@ impl<'a> Violation<'a> {
 
     /// When it happened, if the property reads time. For a deadline, the last instant that would have met it.
     pub fn time(&self) -> Option<Time> {
-        self.subject.time(self.part)
+        self.subject.time()
+    }
+
+    /// For a missed deadline, what started the wait.
+    pub fn wait(&self) -> Option<WaitStart<'a>> {
+        self.subject.wait()
     }
 
     /// The offending event. There is none for a deadline, for the end of the trace, or in a property without events.
@@ -65,7 +91,7 @@ impl<'a> Violation<'a> {
 
     /// Shows `visit` the keys, the step's fields and signals, and the variables and clocks before the step.
     pub fn for_each_value(&self, mut visit: impl FnMut(Role, &str, Datum<'_>)) {
-        self.subject.show(self.part, &mut visit);
+        self.subject.show(&mut visit);
     }
 
     /// The steps that would have been allowed, such as `close, send if size <= 512`. Empty if there is none.
@@ -73,7 +99,8 @@ impl<'a> Violation<'a> {
         Allowed(*self)
     }
 
-    /// The woven function, or its caller if it is `#[track_caller]`. When a monitor ends, where its property is written.
+    /// The woven function, or its caller if it is `#[track_caller]`. With no call to blame, where the
+    /// property is written.
     pub fn location(&self) -> Option<&'static Location<'static>> {
         self.location
     }
@@ -88,6 +115,7 @@ impl<'a> Violation<'a> {
             Cause::Deadline => "the deadline passed",
             Cause::Unfinished => "it ended while still pending",
             Cause::Halted => "the enforcer halted at an earlier event",
+            Cause::Capacity => "a queue is full; raise the property's `capacity`",
         })
     }
 
@@ -107,7 +135,11 @@ impl<'a> Violation<'a> {
 
 impl fmt::Display for Violation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let outcome = if self.was_refused() { "refused an event" } else { "violated" };
+        let outcome = match self.cause() {
+            _ if self.was_refused() => "refused an event",
+            Cause::Capacity => "can no longer be checked",
+            _ => "violated",
+        };
         write!(f, "property `{}` {outcome}", self.property())?;
         if self.cause() != Cause::Halted {
             let Requirement { text, doc, .. } = self.requirement();
@@ -121,6 +153,9 @@ impl fmt::Display for Violation<'_> {
         }
         if let Some(event) = self.event() {
             write!(f, "\n        event: {event}")?;
+        }
+        if let Some(wait) = self.wait() {
+            write!(f, "\n   started by: {wait}")?;
         }
         self.write_values("keys", Role::Key, f)?;
         self.write_values("values", Role::Input, f)?;

@@ -2,81 +2,112 @@
 
 use crate::failures::members;
 use crate::report::{Finding, Occasion};
-use crate::{Failures, Flag, Logic, Mechanism, Mode, Standing, Time, Verdict};
+use crate::{Cause, Failures, Flag, Logic, Mode, Moment, Standing, Time, Verdict};
 
 fn finding<'e, L: Logic>(
     logic: &L,
     occasion: Occasion<'e, L>,
     failures: Failures,
-    state: L::State,
+    state: &L::State,
     now: Time,
 ) -> Option<Finding<'e, L>> {
-    (!failures.is_empty()).then_some(Finding { logic: *logic, occasion, failures, state, key: None, now })
+    (!failures.is_empty()).then(|| Finding {
+        logic: *logic,
+        occasion,
+        failures,
+        state: logic.snapshot(state),
+        key: None,
+        now,
+    })
 }
 
 /// Takes a step that has happened.
+#[inline]
 pub fn observe<'e, L: Logic>(
     logic: &L,
     state: &mut L::State,
     event: L::Event<'e>,
-    now: Time,
+    moment: Moment,
 ) -> Option<Finding<'e, L>> {
-    let before = state.clone();
-    let failures = logic.step(state, event, now, Mode::Observe);
-    finding(logic, Occasion::Step(event), failures, before, now)
+    let mut failures = Failures::NONE;
+    if logic.has_flag(state, Flag::Full) {
+        (0..logic.parts()).for_each(|part| failures.add(part, Cause::Capacity));
+        return finding(logic, Occasion::Step(event), failures, state, moment.now);
+    }
+    // Trying first keeps the state as it was for the report, without a copy at every step.
+    failures = logic.step(state, event, moment, Mode::Guard);
+    let mut found = finding(logic, Occasion::Step(event), failures, state, moment.now)?;
+    if !failures.is_taken {
+        found.failures = logic.step(state, event, moment, Mode::Observe);
+    }
+    if found.failures.full() != 0 {
+        logic.raise_flag(state, Flag::Full);
+    }
+    (!found.failures.is_empty()).then_some(found)
 }
 
-/// Why the enforcer refuses `call` when one of `outcomes` must follow, if it does. Under `halt` the instance halts.
+/// Why the enforcer refuses `call` when one of `outcomes` must follow, if it does.
 pub fn refusal<'e, L: Logic>(
     logic: &L,
-    state: &mut L::State,
+    state: &L::State,
     call: Option<L::Event<'e>>,
     outcomes: impl Iterator<Item = L::Event<'e>>,
-    now: Time,
+    moment: Moment,
 ) -> Option<Finding<'e, L>> {
-    let mechanism = logic.mechanism()?;
+    logic.mechanism()?;
     let controllable = |event: &L::Event<'e>| logic.event(*event).controllable;
     let objection = |before: &L::State, event| {
+        let mut failures = Failures::NONE;
         if logic.has_flag(before, Flag::Halted) {
-            return finding(logic, Occasion::Halted(event), Failures::of(1), before.clone(), now);
+            return finding(logic, Occasion::Halted(event), Failures::of(1), before, moment.now);
+        } else if logic.has_flag(before, Flag::Full) {
+            failures.add(0, Cause::Capacity);
+        } else {
+            failures = logic.step(&mut before.clone(), event, moment, Mode::Guard);
         }
-        let mut trial = before.clone();
-        let failures = logic.step(&mut trial, event, now, Mode::Guard);
-        finding(logic, Occasion::Refusal(event), failures, trial, now)
+        finding(logic, Occasion::Refusal(event), failures, before, moment.now)
     };
     let mut outcomes = outcomes.filter(controllable).peekable();
-    let refusal = call.filter(controllable).and_then(|event| objection(state, event)).or_else(|| {
+    call.filter(controllable).and_then(|event| objection(state, event)).or_else(|| {
         outcomes.peek()?;
         let mut called = state.clone();
-        call.map(|event| logic.step(&mut called, event, now, Mode::Observe));
+        call.map(|event| observe(logic, &mut called, event, moment));
         outcomes.find_map(|event| objection(&called, event))
-    })?;
-    if mechanism == Mechanism::Halt {
-        logic.raise_flag(state, Flag::Halted);
-    }
-    Some(refusal)
+    })
 }
 
 /// The earliest deadline of any part.
-#[inline]
+#[inline(always)]
 pub fn deadline<L: Logic>(logic: &L, state: &L::State) -> Option<Time> {
-    if !logic.has_deadlines() {
-        return None;
-    }
-    (0..logic.parts()).filter_map(|part| logic.deadline(state, part)).min()
+    earliest(logic, state).map(|(last, _)| last)
 }
 
-/// Gives up on the parts whose deadline is before `now`.
-pub fn expire<'e, L: Logic>(logic: &L, state: &mut L::State, now: Time) -> Option<Finding<'e, L>> {
-    let overdue = parts_where(logic, |part| logic.deadline(state, part).is_some_and(|last| last < now));
-    let missed = finding(logic, Occasion::Deadline, Failures::of(overdue), state.clone(), now);
-    members(overdue).for_each(|part| logic.expire(state, part));
-    missed
+#[inline(always)]
+fn earliest<L: Logic>(logic: &L, state: &L::State) -> Option<(Time, usize)> {
+    if !logic.has_deadlines() || logic.has_flag(state, Flag::Full) {
+        return None;
+    }
+    let deadlines = (0..logic.parts()).filter_map(|part| Some((logic.deadline(state, part)?, part)));
+    deadlines.min_by_key(|&(last, _)| last)
+}
+
+/// Lets the deadlines before `now` pass, in order. A requirement is reported once for each instant.
+pub fn expire<'e, L: Logic>(logic: &L, state: &mut L::State, now: Time, mut report: impl FnMut(Finding<'e, L>)) {
+    let mut reported = (Time::ZERO, 0);
+    while let Some((last, part)) = earliest(logic, state).filter(|&(last, _)| last < now) {
+        let Some(wait) = logic.expire(state, part) else { continue };
+        let earlier = if reported.0 == last { reported.1 } else { 0 };
+        let missed = Failures::of(1 << part & !earlier);
+        finding(logic, Occasion::Deadline(wait), missed, state, last).into_iter().for_each(&mut report);
+        reported = (last, earlier | whole_requirements(logic, 1 << part));
+    }
 }
 
 /// The verdict, leaving past violations aside.
 pub fn verdict<L: Logic>(logic: &L, state: &L::State, now: Time) -> Verdict {
-    if (0..logic.parts()).all(|part| logic.standing(state, part, now).is(Standing::SETTLED)) {
+    if logic.has_flag(state, Flag::Full) {
+        Verdict::Pending
+    } else if (0..logic.parts()).all(|part| logic.standing(state, part, now).is(Standing::SETTLED)) {
         Verdict::Satisfied
     } else if pending(logic, state, now) == 0 {
         Verdict::Holding
@@ -90,8 +121,8 @@ pub fn verdict<L: Logic>(logic: &L, state: &L::State, now: Time) -> Verdict {
 pub fn unfinished<'e, L: Logic>(logic: &L, state: &L::State, now: Time) -> Option<Finding<'e, L>> {
     let fresh = parts_where(logic, |part| logic.standing(state, part, now).is(Standing::FRESH));
     match pending(logic, state, now) & !fresh {
-        0 => None,
-        owed => finding(logic, Occasion::End, Failures::of(owed), state.clone(), now),
+        owed if owed == 0 || logic.has_flag(state, Flag::Full) => None,
+        owed => finding(logic, Occasion::End, Failures::of(owed), state, now),
     }
 }
 

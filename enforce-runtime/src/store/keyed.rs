@@ -3,11 +3,11 @@
 //! The empty binding sees the events that bind no key. A key with no instance of its own stands as the empty binding
 //! does, so an instance is made as a copy of it, and is dropped whenever it comes to behave like it again.
 
+use super::smallest::report_smallest;
 use super::timers::{Timer, Timers};
 use super::{Call, Findings, Store, instance};
-use crate::failures::members;
-use crate::report::{Finding, Occasion};
-use crate::{Logic, Standing, Time, Timeline, Verdict};
+use crate::report::Finding;
+use crate::{Flag, Logic, Mechanism, Moment, Standing, Time, Timeline, Verdict};
 use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use core::borrow::Borrow;
@@ -33,8 +33,8 @@ pub trait KeyedLogic: Logic<Key: Hash + Ord + Borrow<Self::KeyRef>> {
     /// Whether the property declares `creation` events.
     fn has_creation(&self) -> bool;
 
-    /// Whether two instances are equal but for their clocks.
-    fn alike(&self, one: &Self::State, other: &Self::State) -> bool;
+    /// Whether two instances are equal but for their clocks, and from `now` on remember no step in a register or circuit.
+    fn alike(&self, one: &Self::State, other: &Self::State, now: Time) -> bool;
 }
 
 /// The store of a property with a key.
@@ -61,13 +61,10 @@ impl<L: KeyedLogic> Keyed<L> {
         self.instances.len()
     }
 
-    /// What a key without an instance starts from at `event`; nothing if its trace does not begin there.
+    /// What a key without an instance starts from; nothing if its trace has not begun and the step `creates` none.
     #[inline]
-    fn seed(&self, logic: &L, event: L::Event<'_>, now: Time) -> Option<L::State> {
-        match self.base_begun {
-            true => Some(self.base.clone()),
-            false => logic.event(event).creates.then(|| logic.initial(now)),
-        }
+    fn seed(&self, logic: &L, creates: bool, now: Time) -> Option<L::State> {
+        if self.base_begun { Some(self.base.clone()) } else { creates.then(|| logic.initial(now)) }
     }
 
     /// Runs `change` on the instance of `key`, making it or dropping it as need be.
@@ -75,23 +72,25 @@ impl<L: KeyedLogic> Keyed<L> {
     fn with_instance<R>(
         &mut self,
         logic: &L,
-        (key, event): (&L::KeyRef, L::Event<'_>),
+        (key, creates): (&L::KeyRef, bool),
         now: Time,
         change: impl FnOnce(&mut L::State) -> R,
     ) -> Option<R> {
         let Keyed { base, base_begun, instances, timers, .. } = self;
-        let redundant = |state: &L::State| is_redundant(logic, state, base, *base_begun, now);
         if let Some(Instance { state, timer }) = instances.get_mut(key) {
             let result = change(state);
             timers.set(timer, instance::deadline(logic, state), || key.to_owned());
-            if timer.is_none() && redundant(state) {
+            if timer.is_none() && is_redundant(logic, state, base, *base_begun, now) {
                 instances.remove(key);
             }
             return Some(result);
         }
-        let mut state = self.seed(logic, event, now)?;
+        let mut state = self.seed(logic, creates, now)?;
         let result = change(&mut state);
         if !is_redundant(logic, &state, &self.base, self.base_begun, now) {
+            if L::Timeline::TIMED && self.instances.len() == self.instances.capacity() {
+                self.drop_idle(logic, now);
+            }
             let mut timer = None;
             self.timers.set(&mut timer, instance::deadline(logic, &state), || key.to_owned());
             self.instances.insert(key.to_owned(), Instance { state, timer });
@@ -99,32 +98,61 @@ impl<L: KeyedLogic> Keyed<L> {
         Some(result)
     }
 
-    /// Runs `change` on every binding that an event without a key belongs to, and returns what it finds.
-    fn broadcast<'e>(
-        &mut self,
-        logic: &L,
-        event: L::Event<'_>,
-        now: Time,
-        mut change: impl FnMut(Option<&L::KeyRef>, &mut L::State) -> Option<Finding<'e, L>>,
-    ) -> Vec<Finding<'e, L>> {
-        let mut all = Vec::new();
-        if self.base_begun {
-            all.extend(change(None, &mut self.base));
-        } else if let Some(mut base) = self.seed(logic, event, now) {
-            all.extend(change(None, &mut base));
-            (self.base, self.base_begun) = (base, true);
+    /// Drops the instances that time alone has made redundant. It leaves the table half empty, so it is O(1) amortised.
+    #[cold]
+    fn drop_idle(&mut self, logic: &L, now: Time) {
+        self.instances
+            .retain(|_, one| one.timer.is_some() || !is_redundant(logic, &one.state, &self.base, self.base_begun, now));
+        self.instances.shrink_to(4 * self.instances.len());
+        self.instances.reserve(self.instances.len().max(8));
+    }
+
+    /// The empty binding, if its trace has begun or this step `creates` it.
+    #[inline]
+    fn begin_base(&mut self, logic: &L, creates: bool, now: Time) -> Option<&mut L::State> {
+        if creates && !self.base_begun {
+            (self.base, self.base_begun) = (logic.initial(now), true);
+        }
+        self.base_begun.then_some(&mut self.base)
+    }
+
+    /// Takes a step that binds no key to every binding.
+    #[inline]
+    fn broadcast<'e>(&mut self, logic: &L, event: L::Event<'e>, moment: Moment, all: &mut Vec<Finding<'e, L>>) {
+        let base = self.begin_base(logic, logic.event(event).creates, moment.now);
+        all.extend(base.and_then(|base| instance::observe(logic, base, event, moment)));
+        if self.instances.is_empty() {
+            return;
         }
         self.instances.retain(|key, Instance { state, timer }| {
-            all.extend(change(Some(key.borrow()), state).map(|finding| of_key(finding, key.clone())));
+            all.extend(instance::observe(logic, state, event, moment).map(|finding| of_key(finding, key.clone())));
             self.timers.set(timer, instance::deadline(logic, state), || key.clone());
-            timer.is_some() || !is_redundant(logic, state, &self.base, self.base_begun, now)
+            timer.is_some() || !is_redundant(logic, state, &self.base, self.base_begun, moment.now)
         });
-        all
     }
 
     #[inline]
     fn is_overdue(&self, logic: &L, now: Time) -> bool {
         logic.has_deadlines() && self.deadline(logic).is_some_and(|last| last < now)
+    }
+
+    #[cold]
+    fn expire(&mut self, logic: &L, now: Time, found: &mut Findings<'_, L>) {
+        let mut all = Vec::new();
+        if self.base_begun {
+            instance::expire(logic, &mut self.base, now, |missed| all.push(missed));
+        }
+        while let Some(key) = self.timers.pop_before(now) {
+            let Instance { state, timer } = self.instances.get_mut::<L::Key>(&key).expect("a timer has an instance");
+            instance::expire(logic, state, now, |missed| all.push(of_key(missed, key.clone())));
+            *timer = None;
+            self.timers.set(timer, instance::deadline(logic, state), || key.clone());
+            if timer.is_none() && is_redundant(logic, state, &self.base, self.base_begun, now) {
+                self.instances.remove::<L::Key>(&key);
+            }
+        }
+        self.violated |= !all.is_empty();
+        report_smallest(logic, all, found);
     }
 
     pub(crate) fn retire(&mut self, logic: &L, key: &L::KeyRef, now: Time, found: &mut Findings<'_, L>) {
@@ -140,41 +168,27 @@ impl<L: KeyedLogic> Keyed<L> {
         }
     }
 
-    /// The refusals of `call` by the bindings that it belongs to.
-    fn refusals<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, now: Time) -> Vec<Finding<'e, L>> {
-        let refusal = |binding: Option<&L::KeyRef>, state: &mut L::State| {
+    /// The refusals of `call` by the bindings that `event`, one of its steps, belongs to.
+    fn refusals<'e>(
+        &self,
+        logic: &L,
+        call: Call<'_, 'e, L>,
+        event: L::Event<'e>,
+        moment: Moment,
+    ) -> Vec<Finding<'e, L>> {
+        let refusal = |binding: Option<&L::KeyRef>, state: &L::State| {
             let belongs = |event: &L::Event<'e>| logic.key(event).is_none_or(|key| Some(key) == binding);
             let outcomes = call.outcomes.iter().copied().filter(belongs);
-            instance::refusal(logic, state, call.event.filter(belongs), outcomes, now)
+            let why = instance::refusal(logic, state, call.event.filter(belongs), outcomes, moment)?;
+            Some(Finding { key: binding.map(ToOwned::to_owned), ..why })
         };
-        // A trial must not begin a trace, so it runs on a seed that is kept only if it halts.
-        let trial = |store: &Self, binding: Option<&L::KeyRef>, event| {
-            let exists = binding.map_or(store.base_begun, |key| store.instances.contains_key(key));
-            (!exists).then(|| store.seed(logic, event, now).and_then(|mut seed| refusal(binding, &mut seed)))
+        let key = logic.key(&event);
+        let own = match key.and_then(|key| self.instances.get(key)) {
+            Some(existing) => refusal(key, &existing.state),
+            None => self.seed(logic, logic.event(event).creates, moment.now).and_then(|seed| refusal(key, &seed)),
         };
-        let halts = logic.mechanism() == Some(crate::Mechanism::Halt);
-        for event in call.event.iter().chain(call.outcomes) {
-            let key = logic.key(event);
-            let all = match (key, trial(self, key, *event)) {
-                (Some(_), Some(None)) => continue,
-                (Some(key), Some(Some(why))) if !halts => Vec::from([of_key(why, key.to_owned())]),
-                (Some(key), _) => {
-                    let why = self.with_instance(logic, (key, *event), now, |state| refusal(Some(key), state));
-                    why.flatten().map(|why| of_key(why, key.to_owned())).into_iter().collect()
-                }
-                (None, Some(why)) if !halts || why.is_none() => {
-                    let by_key = self.instances.iter_mut().filter_map(|(key, Instance { state, .. })| {
-                        refusal(Some(key.borrow()), state).map(|why| of_key(why, key.clone()))
-                    });
-                    why.into_iter().chain(by_key).collect()
-                }
-                (None, _) => self.broadcast(logic, *event, now, refusal),
-            };
-            if !all.is_empty() {
-                return all;
-            }
-        }
-        Vec::new()
+        let others = key.is_none().then_some(&self.instances).into_iter().flatten();
+        own.into_iter().chain(others.filter_map(|(key, other)| refusal(Some(key.borrow()), &other.state))).collect()
     }
 }
 
@@ -192,68 +206,64 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
 
     fn start(&mut self, logic: &L, now: Time) {
         let now = self.timeline.advance(now);
-        if !logic.has_key() && !logic.has_creation() && !self.base_begun {
-            (self.base, self.base_begun) = (logic.initial(now), true);
-        }
+        self.begin_base(logic, !logic.has_key() && !logic.has_creation(), now);
     }
 
     #[inline]
-    fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, now: Time) -> bool {
-        let now = self.timeline.advance(now);
-        let (Some(event), [], false) = (call.event, call.outcomes, self.is_overdue(logic, now)) else { return false };
+    fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, moment: Moment) -> bool {
+        let (Some(event), [], true) = (call.event, call.outcomes, logic.is_reversible()) else { return false };
+        let moment = Moment { now: self.timeline.advance(moment.now), ..moment };
+        let step = |state: &mut L::State| logic.quick_step(state, event, moment);
         match logic.key(&event) {
-            Some(key) => {
-                self.with_instance(logic, (key, event), now, |state| logic.quick_step(state, event, now)) != Some(false)
-            }
-            None => self.base_begun && self.instances.is_empty() && logic.quick_step(&mut self.base, event, now),
+            _ if self.is_overdue(logic, moment.now) => false,
+            Some(key) => self.with_instance(logic, (key, logic.event(event).creates), moment.now, step) != Some(false),
+            None => self.base_begun && self.instances.is_empty() && step(&mut self.base),
         }
     }
 
     #[inline]
     fn advance<'e>(&mut self, logic: &L, now: Time, found: &mut Findings<'e, L>) {
         let now = self.timeline.advance(now);
-        if !self.is_overdue(logic, now) {
-            return;
+        if self.is_overdue(logic, now) {
+            self.expire(logic, now, found);
         }
-        let mut all = Vec::from_iter(self.base_begun.then(|| instance::expire(logic, &mut self.base, now)).flatten());
-        while let Some(key) = self.timers.pop_before(now) {
-            let Instance { state, timer } = self.instances.get_mut::<L::Key>(&key).expect("a timer has an instance");
-            let missed = instance::expire(logic, state, now);
-            *timer = None;
-            self.timers.set(timer, instance::deadline(logic, state), || key.clone());
-            if timer.is_none() && is_redundant(logic, state, &self.base, self.base_begun, now) {
-                self.instances.remove::<L::Key>(&key);
-            }
-            all.extend(missed.map(|missed| of_key(missed, key)));
-        }
-        self.violated = true;
-        report_smallest(logic, all, found);
     }
 
-    fn observe<'e>(&mut self, logic: &L, event: L::Event<'e>, now: Time, found: &mut Findings<'e, L>) {
-        self.advance(logic, now, found);
-        let now = self.timeline.advance(now);
-        let step = |state: &mut L::State| instance::observe(logic, state, event, now);
-        let all = match logic.key(&event) {
+    #[inline]
+    fn observe<'e>(&mut self, logic: &L, event: L::Event<'e>, moment: Moment, found: &mut Findings<'e, L>) {
+        self.advance(logic, moment.now, found);
+        let (moment, mut all) = (Moment { now: self.timeline.advance(moment.now), ..moment }, Vec::new());
+        match logic.key(&event) {
             Some(key) => {
-                let violation = self.with_instance(logic, (key, event), now, step).flatten();
-                Vec::from_iter(violation.map(|violation| of_key(violation, key.to_owned())))
+                let step = |state: &mut L::State| instance::observe(logic, state, event, moment);
+                let finding = self.with_instance(logic, (key, logic.event(event).creates), moment.now, step).flatten();
+                all.extend(finding.map(|finding| of_key(finding, key.to_owned())));
             }
-            None => self.broadcast(logic, event, now, |_, state| {
-                (!logic.quick_step(state, event, now)).then(|| step(state)).flatten()
-            }),
-        };
-        self.violated |= !all.is_empty();
-        report_smallest(logic, all, found);
+            None => self.broadcast(logic, event, moment, &mut all),
+        }
+        if !all.is_empty() {
+            self.violated |= all.iter().any(Finding::is_violation);
+            report_smallest(logic, all, found);
+        }
     }
 
-    fn admits<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, now: Time, found: &mut Findings<'e, L>) -> bool {
-        self.advance(logic, now, found);
-        let now = self.timeline.advance(now);
-        let refusals = self.refusals(logic, call, now);
-        let admitted = refusals.is_empty();
-        report_smallest(logic, refusals, found);
-        admitted
+    fn admits<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, moment: Moment, found: &mut Findings<'e, L>) -> bool {
+        self.advance(logic, moment.now, found);
+        let moment = Moment { now: self.timeline.advance(moment.now), ..moment };
+        let steps = call.event.iter().chain(call.outcomes).filter(|_| logic.mechanism().is_some());
+        let Some(all) = steps.map(|&event| self.refusals(logic, call, event, moment)).find(|all| !all.is_empty())
+        else {
+            return true;
+        };
+        let halt = |state: &mut L::State| logic.raise_flag(state, Flag::Halted);
+        for refusal in all.iter().filter(|_| logic.mechanism() == Some(Mechanism::Halt)) {
+            match &refusal.key {
+                Some(key) => self.with_instance(logic, (key.borrow(), true), moment.now, halt),
+                None => self.begin_base(logic, true, moment.now).map(halt),
+            };
+        }
+        report_smallest(logic, all, found);
+        false
     }
 
     #[inline]
@@ -288,28 +298,9 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
 #[inline]
 fn is_redundant<L: KeyedLogic>(logic: &L, state: &L::State, base: &L::State, base_begun: bool, now: Time) -> bool {
     let reads_clocks = || (0..logic.parts()).any(|part| logic.standing(state, part, now).is(Standing::READS_CLOCKS));
-    logic.alike(state, base) && (base_begun || !logic.has_creation()) && !(L::Timeline::TIMED && reads_clocks())
+    logic.alike(state, base, now) && (base_begun || !logic.has_creation()) && !(L::Timeline::TIMED && reads_clocks())
 }
 
 fn of_key<L: Logic>(finding: Finding<'_, L>, key: L::Key) -> Finding<'_, L> {
     Finding { key: Some(key), ..finding }
-}
-
-/// Reports in a fixed order, leaving out what a key only shares with the empty binding.
-fn report_smallest<'e, L: KeyedLogic>(logic: &L, mut all: Vec<Finding<'e, L>>, found: &mut Findings<'e, L>) {
-    if let [base @ Finding { key: None, .. }, by_key @ ..] = &mut all[..] {
-        let failed = instance::whole_requirements(logic, base.failures.parts);
-        for finding in by_key {
-            let same_moment = |&part: &usize| match finding.occasion {
-                Occasion::Deadline => finding.time_of(part) == base.time_of(part),
-                _ => true,
-            };
-            let shared = members(failed).filter(same_moment).fold(0, |set, part| set | 1 << part);
-            finding.failures.parts &= !shared;
-        }
-    }
-    all.retain(|finding| !finding.failures.is_empty());
-    let moment = |finding: &Finding<'e, L>| members(finding.failures.parts).map(|part| finding.time_of(part)).min();
-    all.sort_by(|one, other| (moment(one), &one.key).cmp(&(moment(other), &other.key)));
-    all.into_iter().for_each(|finding| found.push(finding));
 }

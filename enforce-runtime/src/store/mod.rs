@@ -5,6 +5,8 @@ mod instance;
 mod keyed;
 mod single;
 #[cfg(feature = "alloc")]
+mod smallest;
+#[cfg(feature = "alloc")]
 mod timers;
 
 pub use crate::report::Findings;
@@ -12,7 +14,7 @@ pub use crate::report::Findings;
 pub use keyed::{Keyed, KeyedLogic};
 pub use single::Single;
 
-use crate::{Logic, Time, Verdict};
+use crate::{Logic, Moment, Time, Verdict};
 
 /// All the instances of one property. It does no I/O and reads no clock.
 pub trait Store<L: Logic>: Clone {
@@ -23,23 +25,23 @@ pub trait Store<L: Logic>: Clone {
     fn start(&mut self, logic: &L, now: Time);
 
     /// Takes the call if there is plainly nothing to report or refuse. Otherwise takes no step.
-    fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, now: Time) -> bool;
+    fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, moment: Moment) -> bool;
 
     /// Lets time pass, and reports the deadlines before `now`.
     fn advance<'e>(&mut self, logic: &L, now: Time, found: &mut Findings<'e, L>);
 
     /// Lets time pass, then takes a step that has happened.
-    fn observe<'e>(&mut self, logic: &L, event: L::Event<'e>, now: Time, found: &mut Findings<'e, L>);
+    fn observe<'e>(&mut self, logic: &L, event: L::Event<'e>, moment: Moment, found: &mut Findings<'e, L>);
 
     /// Lets time pass, then says whether the enforcer would let the call through. It takes no step, but a refusal
     /// halts under `enforce halt`.
-    fn admits<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, now: Time, found: &mut Findings<'e, L>) -> bool;
+    fn admits<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, moment: Moment, found: &mut Findings<'e, L>) -> bool;
 
     /// Takes the call's step if the enforcer lets it through, and says whether it did.
-    fn offer<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, now: Time, found: &mut Findings<'e, L>) -> bool {
-        let admitted = self.admits(logic, call, now, found);
+    fn offer<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, moment: Moment, found: &mut Findings<'e, L>) -> bool {
+        let admitted = self.admits(logic, call, moment, found);
         if let (true, Some(event)) = (admitted, call.event) {
-            self.observe(logic, event, now, found);
+            self.observe(logic, event, moment, found);
         }
         admitted
     }

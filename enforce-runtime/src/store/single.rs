@@ -1,8 +1,7 @@
 //! The one instance of a property without keys.
 
 use super::{Call, Findings, Store, instance};
-use crate::report::Finding;
-use crate::{Flag, Logic, Time, Timeline, Verdict};
+use crate::{Flag, Logic, Mechanism, Moment, Time, Timeline, Verdict};
 
 /// The store of a property without keys. It is as large as the state, plus the time if the property reads it.
 #[derive(Clone)]
@@ -12,16 +11,18 @@ pub struct Single<L: Logic> {
 }
 
 impl<L: Logic> Single<L> {
+    /// Starts the clocks if need be, and keeps time from going back.
     #[inline(always)]
-    fn is_overdue(&self, logic: &L, now: Time) -> bool {
-        instance::deadline(logic, &self.state).is_some_and(|last| last < now)
+    fn arrive(&mut self, logic: &L, moment: Moment) -> Moment {
+        let now = self.timeline.advance(moment.now);
+        if logic.has_clocks() && self.timeline.begin() {
+            self.state = logic.initial(now);
+        }
+        Moment { now, ..moment }
     }
 
-    fn record<'e>(&mut self, logic: &L, violation: Option<Finding<'e, L>>, found: &mut Findings<'e, L>) {
-        if let Some(violation) = violation {
-            logic.raise_flag(&mut self.state, Flag::Violated);
-            found.push(violation);
-        }
+    fn is_waiting_to_start(&self, logic: &L) -> bool {
+        logic.has_clocks() && { self.timeline }.begin()
     }
 }
 
@@ -31,28 +32,26 @@ impl<L: Logic> Store<L> for Single<L> {
         Single { state: logic.initial(Time::ZERO), timeline: L::Timeline::default() }
     }
 
-    #[inline(always)]
     fn start(&mut self, logic: &L, now: Time) {
-        let now = self.timeline.advance(now);
-        if self.timeline.begin() {
-            self.state = logic.initial(now);
-        }
+        self.arrive(logic, Moment::here(now));
     }
 
     #[inline(always)]
-    fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, now: Time) -> bool {
-        let now = self.timeline.advance(now);
-        self.start(logic, now);
-        if self.is_overdue(logic, now) {
+    fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, moment: Moment) -> bool {
+        if !logic.is_reversible() {
             return false;
         }
-        let take_call = |state: &mut L::State| call.event.is_none_or(|event| logic.quick_step(state, event, now));
+        let moment = self.arrive(logic, moment);
+        if instance::deadline(logic, &self.state).is_some_and(|last| last < moment.now) {
+            return false;
+        }
+        let take_call = |state: &mut L::State| call.event.is_none_or(|event| logic.quick_step(state, event, moment));
         if call.outcomes.is_empty() {
             return take_call(&mut self.state);
         }
         let mut called = self.state.clone();
         let fine = take_call(&mut called)
-            && call.outcomes.iter().all(|&outcome| logic.quick_step(&mut called.clone(), outcome, now));
+            && call.outcomes.iter().all(|&outcome| logic.quick_step(&mut called.clone(), outcome, moment));
         if fine {
             self.state = called;
         }
@@ -61,38 +60,53 @@ impl<L: Logic> Store<L> for Single<L> {
 
     #[inline]
     fn advance<'e>(&mut self, logic: &L, now: Time, found: &mut Findings<'e, L>) {
-        let now = self.timeline.advance(now);
+        let (now, mut missed) = (self.timeline.advance(now), false);
         if self.deadline(logic).is_some_and(|last| last < now) {
-            let missed = instance::expire(logic, &mut self.state, now);
-            self.record(logic, missed, found);
+            instance::expire(logic, &mut self.state, now, |finding| {
+                missed = true;
+                found.push(finding);
+            });
+        }
+        if missed {
+            logic.raise_flag(&mut self.state, Flag::Violated);
         }
     }
 
-    fn observe<'e>(&mut self, logic: &L, event: L::Event<'e>, now: Time, found: &mut Findings<'e, L>) {
-        self.start(logic, now);
-        self.advance(logic, now, found);
-        let violation = instance::observe(logic, &mut self.state, event, self.timeline.advance(now));
-        self.record(logic, violation, found);
+    #[inline]
+    fn observe<'e>(&mut self, logic: &L, event: L::Event<'e>, moment: Moment, found: &mut Findings<'e, L>) {
+        let moment = self.arrive(logic, moment);
+        self.advance(logic, moment.now, found);
+        if let Some(finding) = instance::observe(logic, &mut self.state, event, moment) {
+            if finding.is_violation() {
+                logic.raise_flag(&mut self.state, Flag::Violated);
+            }
+            found.push(finding);
+        }
     }
 
-    fn admits<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, now: Time, found: &mut Findings<'e, L>) -> bool {
-        self.start(logic, now);
-        self.advance(logic, now, found);
-        let (outcomes, now) = (call.outcomes.iter().copied(), self.timeline.advance(now));
-        instance::refusal(logic, &mut self.state, call.event, outcomes, now).map(|why| found.push(why)).is_none()
+    fn admits<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, moment: Moment, found: &mut Findings<'e, L>) -> bool {
+        let moment = self.arrive(logic, moment);
+        self.advance(logic, moment.now, found);
+        let Some(refusal) = instance::refusal(logic, &self.state, call.event, call.outcomes.iter().copied(), moment)
+        else {
+            return true;
+        };
+        if logic.mechanism() == Some(Mechanism::Halt) {
+            logic.raise_flag(&mut self.state, Flag::Halted);
+        }
+        found.push(refusal);
+        false
     }
 
     #[inline]
     fn deadline(&self, logic: &L) -> Option<Time> {
-        let waiting_to_start = { self.timeline }.begin();
-        instance::deadline(logic, &self.state).filter(|_| !waiting_to_start)
+        instance::deadline(logic, &self.state).filter(|_| !self.is_waiting_to_start(logic))
     }
 
     fn verdict(&self, logic: &L) -> Verdict {
-        let waiting_to_start = { self.timeline }.begin();
         match logic.has_flag(&self.state, Flag::Violated) {
             true => Verdict::Violated,
-            false if waiting_to_start => instance::verdict(logic, &self.state, Time::ZERO),
+            false if self.is_waiting_to_start(logic) => instance::verdict(logic, &self.state, Time::ZERO),
             false => instance::verdict(logic, &self.state, self.timeline.now()),
         }
     }

@@ -3,7 +3,7 @@
 use super::Property;
 use crate::lock::Lock;
 use crate::store::{Single, Store};
-use crate::{Logic, Untimed};
+use crate::{Logic, Report, Untimed};
 
 /// Holds the store of `P` and makes each change to it one atomic action.
 pub trait Cell<P: Logic>: Send + Sync + 'static {
@@ -15,7 +15,22 @@ pub trait Cell<P: Logic>: Send + Sync + 'static {
 
     /// Changes the store with no synchronisation.
     fn update_mut<R>(&mut self, change: impl FnOnce(&mut P::Store) -> R) -> R;
+
+    /// Whether a timer found a missed deadline that has not been raised.
+    #[inline(always)]
+    fn has_missed(&self) -> bool {
+        false
+    }
+
+    /// Those missed deadlines.
+    fn take_missed(&self) -> Option<Report<'static, P>> {
+        None
+    }
 }
+
+/// A store with deadlines, where no thread can wake it. The program polls it.
+#[cfg(not(feature = "std"))]
+pub type Watched<P> = Locked<P>;
 
 /// A store behind a lock. It is made at first use, since a hash table's seed is no constant.
 pub struct Locked<P: Logic>(Lock<Option<P::Store>>);

@@ -3,17 +3,32 @@
 //! Each tries the quick step inline, and leaves all else to a function out of line. Check and step are one update of
 //! the cell, and the handler runs after it, with no lock held.
 
-use super::{Property, Refusal, Tag};
+use super::{Cell, Property, Refusal, Tag};
 use crate::store::{Call, Findings, Store};
-use crate::{Report, Time, Timeline, clock, handler};
+use crate::{Moment, Report, Time, Timeline, Verdict, clock, handler};
 use core::panic::Location;
 
-type Place = &'static Location<'static>;
+type Site = &'static Location<'static>;
 
 /// A way to reach the store of `P`: a field borrowed in either way, a shared handle or a static.
 pub trait Target<P: Property> {
-    /// Changes the store in one atomic action; see [`Cell::update`](super::Cell::update).
+    /// Changes the store in one atomic action; see [`Cell::update`].
     fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R;
+
+    /// The cell.
+    fn cell(&self) -> &P::Cell;
+}
+
+#[inline(always)]
+fn moment<P: Property>(place: Site) -> Moment {
+    Moment { now: now::<P>(), place: crate::Place::Code(place) }
+}
+
+/// Takes the call's step if there is nothing to report or refuse, now or from before.
+#[inline(always)]
+fn quick<P: Property>(target: &mut impl Target<P>, call: Call<'_, '_, P>, moment: Moment) -> bool {
+    let has_news = P::LOGIC.has_deadlines() && target.cell().has_missed();
+    P::LOGIC.is_reversible() && !has_news && target.update(|store| store.quick(&P::LOGIC, call, moment))
 }
 
 /// The time, read only if `P` needs it.
@@ -25,18 +40,19 @@ pub(crate) fn now<P: Property>() -> Time {
 /// Takes a step that cannot be refused.
 #[inline(always)]
 #[track_caller]
-pub fn observe<P: Property>(mut target: impl Target<P>, event: P::Event<'_>, place: Place) {
-    let now = now::<P>();
-    if !target.update(|store| store.quick(&P::LOGIC, Call::event(event), now)) {
-        observe_slowly(target, event, now, place);
+pub fn observe<P: Property>(mut target: impl Target<P>, event: P::Event<'_>, place: Site) {
+    let moment = moment::<P>(place);
+    if !quick(&mut target, Call::event(event), moment) {
+        observe_slowly(target, event, moment.now, place);
     }
 }
 
 #[cold]
 #[inline(never)]
 #[track_caller]
-fn observe_slowly<P: Property>(target: impl Target<P>, event: P::Event<'_>, now: Time, place: Place) {
-    run(target, place, |store, found| store.observe(&P::LOGIC, event, now, found));
+fn observe_slowly<P: Property>(target: impl Target<P>, event: P::Event<'_>, now: Time, place: Site) {
+    let moment = Moment { now, place: crate::Place::Code(place) };
+    run(target, place, |store, found| store.observe(&P::LOGIC, event, moment, found));
 }
 
 /// Takes a call's step, unless an enforcer refuses it or one of its outcomes.
@@ -47,7 +63,7 @@ pub fn enter<'e, P: Property, const REFUSABLE: bool, const N: usize>(
     _: Tag<P, REFUSABLE>,
     event: Option<P::Event<'e>>,
     outcomes: [P::Event<'e>; N],
-    place: Place,
+    place: Site,
 ) -> Result<(), Refusal<REFUSABLE>> {
     if !REFUSABLE {
         if let Some(event) = event {
@@ -55,9 +71,9 @@ pub fn enter<'e, P: Property, const REFUSABLE: bool, const N: usize>(
         }
         return Ok(());
     }
-    let now = now::<P>();
-    let admitted = target.update(|store| store.quick(&P::LOGIC, Call { event, outcomes: &outcomes }, now))
-        || enter_slowly(target, event, outcomes, now, place);
+    let moment = moment::<P>(place);
+    let admitted = quick(&mut target, Call { event, outcomes: &outcomes }, moment)
+        || enter_slowly(target, event, outcomes, moment.now, place);
     if admitted { Ok(()) } else { Err(Refusal(())) }
 }
 
@@ -69,9 +85,10 @@ fn enter_slowly<'e, P: Property, const N: usize>(
     event: Option<P::Event<'e>>,
     outcomes: [P::Event<'e>; N],
     now: Time,
-    place: Place,
+    place: Site,
 ) -> bool {
-    run(target, place, |store, found| store.offer(&P::LOGIC, Call { event, outcomes: &outcomes }, now, found))
+    let moment = Moment { now, place: crate::Place::Code(place) };
+    run(target, place, |store, found| store.offer(&P::LOGIC, Call { event, outcomes: &outcomes }, moment, found))
 }
 
 /// Asks whether [`enter`] would refuse, so that no other property takes the step of a call that never runs.
@@ -82,33 +99,47 @@ pub fn probe<'e, P: Property, const REFUSABLE: bool, const N: usize>(
     _: Tag<P, REFUSABLE>,
     event: Option<P::Event<'e>>,
     outcomes: [P::Event<'e>; N],
-    place: Place,
+    place: Site,
 ) -> Result<(), Refusal<REFUSABLE>> {
     if !REFUSABLE {
         return Ok(());
     }
-    let (call, now) = (Call { event, outcomes: &outcomes }, now::<P>());
-    if run(target, place, |store, found| store.admits(&P::LOGIC, call, now, found)) { Ok(()) } else { Err(Refusal(())) }
+    let (call, moment) = (Call { event, outcomes: &outcomes }, moment::<P>(place));
+    if run(target, place, |store, found| store.admits(&P::LOGIC, call, moment, found)) {
+        Ok(())
+    } else {
+        Err(Refusal(()))
+    }
 }
 
-/// Lets time pass.
+/// Lets time pass, and raises the deadlines that were missed.
 #[track_caller]
 pub(crate) fn poll<P: Property>(target: impl Target<P>) {
     let now = now::<P>();
     run(target, Location::caller(), |store, found| store.advance(&P::LOGIC, now, found));
 }
 
-/// Ends the trace in `cell`.
-#[cfg(feature = "std")]
-pub(crate) fn end<P: Property>(cell: &P::Cell) {
+/// The verdict now. It raises nothing, so a deadline that has just passed is left for its timer or the next call.
+pub(crate) fn verdict<P: Property>(cell: &P::Cell) -> Verdict {
     let now = now::<P>();
-    if let Err(report) = super::Cell::update(cell, |store| ending::<P>(store, now)) {
-        raise(&report, P::location());
-    }
+    cell.update(|store| {
+        let mut copy = store.deadline(&P::LOGIC).is_some_and(|last| last < now).then(|| store.clone());
+        let store = copy.as_mut().unwrap_or(store);
+        _ = Findings::gather(|unreported| store.advance(&P::LOGIC, now, unreported));
+        store.verdict(&P::LOGIC)
+    })
+}
+
+/// Ends the trace in `cell`, and starts afresh.
+#[track_caller]
+pub(crate) fn end<P: Property>(cell: &P::Cell, place: Site) {
+    let mut store = cell.update(|store| core::mem::replace(store, Store::new(&P::LOGIC)));
+    raise(cell, ending::<P>(&mut store), place);
 }
 
 #[inline]
-pub(crate) fn ending<'e, P: Property>(store: &mut P::Store, now: Time) -> Result<(), Report<'e, P>> {
+pub(crate) fn ending<'e, P: Property>(store: &mut P::Store) -> Result<(), Report<'e, P>> {
+    let now = if P::LOGIC.has_deadlines() { now::<P>() } else { Time::ZERO };
     let ((), result) = Findings::gather(|found| {
         store.advance(&P::LOGIC, now, found);
         store.finish(&P::LOGIC, found);
@@ -119,18 +150,21 @@ pub(crate) fn ending<'e, P: Property>(store: &mut P::Store, now: Time) -> Result
 #[track_caller]
 fn run<'e, P: Property, R>(
     mut target: impl Target<P>,
-    place: Place,
+    place: Site,
     mut search: impl FnMut(&mut P::Store, &mut Findings<'e, P>) -> R,
 ) -> R {
     let (answer, result) = target.update(|store| Findings::gather(|found| search(store, found)));
-    if let Err(report) = result {
-        raise(&report, place);
-    }
+    raise(target.cell(), result, place);
     answer
 }
 
-#[cold]
+/// Raises what a timer found since the last call, and then `result`.
+#[inline]
 #[track_caller]
-pub(crate) fn raise<P: Property>(report: &Report<'_, P>, place: Place) {
-    handler::raise(|| report.iter().filter(|one| !one.was_refused()).map(|one| one.at(place)));
+pub(crate) fn raise<P: Property>(cell: &P::Cell, result: Result<(), Report<'_, P>>, place: Site) {
+    if result.is_err() || cell.has_missed() {
+        let (missed, report) = (cell.take_missed(), result.err());
+        let all = || missed.iter().flat_map(Report::iter).chain(report.iter().flat_map(Report::iter));
+        handler::raise(|| all().filter(|one| !one.was_refused()).map(|one| one.at(place)));
+    }
 }

@@ -8,7 +8,11 @@ mod monitor;
 mod refusal;
 mod returned;
 mod statics;
+#[cfg(feature = "std")]
+mod watched;
 
+#[cfg(not(feature = "std"))]
+pub use cell::Watched;
 pub use cell::{Cell, Locked, Word8, Word16, Word32, Word64};
 pub use exit::{Abort, Branch, FromResidual, Unseen, Watch, absurd, call_once, watch_future};
 #[cfg(feature = "alloc")]
@@ -23,6 +27,8 @@ pub use monitor::{Home, Inline, Monitor};
 pub use refusal::{Fallback, Refusal, Refused, Tag, is_refusable};
 pub use returned::{Constructed, Fallible};
 pub use statics::{Static, StaticProperty};
+#[cfg(feature = "std")]
+pub use watched::Watched;
 
 use crate::{Checker, Enforcer, Logic};
 use core::panic::Location;

@@ -1,8 +1,8 @@
 //! The field that holds a value's own monitor.
 
 use super::{Cell, Property, Target, hook};
-use crate::Verdict;
 use crate::store::Store;
+use crate::{Time, Verdict};
 use core::cmp::Ordering;
 use core::fmt;
 use core::hash::{Hash, Hasher};
@@ -25,15 +25,20 @@ impl<P: Property> Monitor<P> {
         self.0.cell().update(|store| store.start(&P::LOGIC, now));
     }
 
-    /// The verdict now. A deadline that has passed is reported first.
-    #[track_caller]
+    /// The verdict now.
     pub fn verdict(&self) -> Verdict {
-        hook::poll(self);
-        self.last_verdict()
+        hook::verdict::<P>(self.0.cell())
     }
 
-    fn last_verdict(&self) -> Verdict {
-        self.0.cell().update(|store| store.verdict(&P::LOGIC))
+    /// The last instant of the earliest deadline. Without `std` there is no timer: [`poll`](Self::poll) after it.
+    pub fn deadline(&self) -> Option<Time> {
+        self.0.cell().update(|store| store.deadline(&P::LOGIC))
+    }
+
+    /// Lets time pass with no event, and raises the deadlines that were missed.
+    #[track_caller]
+    pub fn poll(&self) {
+        hook::poll(self);
     }
 }
 
@@ -69,7 +74,7 @@ impl<P: Property> Clone for Monitor<P> {
 
 impl<P: Property> fmt::Debug for Monitor<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Monitor({}: {})", P::LOGIC.name(), self.last_verdict())
+        write!(f, "Monitor({}: {})", P::LOGIC.name(), self.0.cell().update(|store| store.verdict(&P::LOGIC)))
     }
 }
 
@@ -102,12 +107,22 @@ impl<P: Property> Target<P> for &Monitor<P> {
     fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R {
         self.0.cell().update(change)
     }
+
+    #[inline(always)]
+    fn cell(&self) -> &P::Cell {
+        self.0.cell()
+    }
 }
 
 impl<P: Property> Target<P> for &mut Monitor<P> {
     #[inline(always)]
     fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R {
         self.0.update_mut(change)
+    }
+
+    #[inline(always)]
+    fn cell(&self) -> &P::Cell {
+        self.0.cell()
     }
 }
 
@@ -143,10 +158,8 @@ impl<P: Property> Home<P> for Inline<P> {
 impl<P: Property> Drop for Inline<P> {
     #[inline]
     fn drop(&mut self) {
-        let now = if P::LOGIC.has_deadlines() { hook::now::<P>() } else { crate::Time::ZERO };
-        if let Err(report) = self.0.update_mut(|store| hook::ending::<P>(store, now)) {
-            hook::raise(&report, P::location());
-        }
+        let result = self.0.update_mut(hook::ending::<P>);
+        hook::raise(&self.0, result, P::location());
     }
 }
 
@@ -182,5 +195,10 @@ impl<P: Property> Target<P> for &std::sync::Arc<Inline<P>> {
     #[inline]
     fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R {
         self.0.update(change)
+    }
+
+    #[inline]
+    fn cell(&self) -> &P::Cell {
+        &self.0
     }
 }

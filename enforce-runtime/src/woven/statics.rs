@@ -1,8 +1,8 @@
 //! The static instance of a property: the program's, or the current test scope's.
 
 use super::{Cell, Property, Target, hook};
-use crate::Verdict;
 use crate::store::Store;
+use crate::{Time, Verdict};
 
 /// A property with a static instance: a named one, or one on a function or a module.
 ///
@@ -21,23 +21,27 @@ pub trait StaticProperty: Property {
         Static::<Self>::current().cell().update(|store| store.start(&Self::LOGIC, now));
     }
 
-    /// The verdict now. A deadline that has passed is reported first.
-    #[track_caller]
+    /// The verdict now.
     fn verdict() -> Verdict {
-        let instance = Static::<Self>::current();
-        hook::poll(&instance);
-        instance.cell().update(|store| store.verdict(&Self::LOGIC))
+        hook::verdict::<Self>(Static::<Self>::current().cell())
+    }
+
+    /// The last instant of the earliest deadline. Without `std` there is no timer: [`poll`](Self::poll) after it.
+    fn deadline() -> Option<Time> {
+        Static::<Self>::current().cell().update(|store| store.deadline(&Self::LOGIC))
+    }
+
+    /// Lets time pass with no event, and raises the deadlines that were missed.
+    #[track_caller]
+    fn poll() {
+        hook::poll(&Static::<Self>::current());
     }
 
     /// Ends the trace, reports what it leaves pending, and starts afresh. A static is never dropped, so a program that
     /// wants that judgement calls this before it exits.
     #[track_caller]
     fn finish() {
-        let now = hook::now::<Self>();
-        let take = |store: &mut Self::Store| core::mem::replace(store, Store::new(&Self::LOGIC));
-        if let Err(report) = hook::ending::<Self>(&mut Static::<Self>::current().cell().update(take), now) {
-            hook::raise(&report, core::panic::Location::caller());
-        }
+        hook::end::<Self>(Static::<Self>::current().cell(), core::panic::Location::caller());
     }
 }
 
@@ -72,6 +76,11 @@ impl<P: StaticProperty> Static<P> {
 impl<P: StaticProperty> Target<P> for &Static<P> {
     #[inline(always)]
     fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R {
-        self.cell().update(change)
+        Static::cell(self).update(change)
+    }
+
+    #[inline(always)]
+    fn cell(&self) -> &P::Cell {
+        Static::cell(self)
     }
 }

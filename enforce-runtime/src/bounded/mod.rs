@@ -1,0 +1,57 @@
+//! The memory of operators with ranges that do not run as clocks in a machine.
+//!
+//! A *register* computes one operator about the past. A [`Circuit`] follows the open obligations of a formula about
+//! the future. Neither allocates if it is given an array to work in.
+
+mod buffer;
+mod circuit;
+mod gates;
+mod queues;
+mod registers;
+
+#[cfg(feature = "alloc")]
+pub use alloc::vec::Vec as Heap;
+pub use buffer::Buffer;
+pub use circuit::{Circuit, Full, Node, Operator, Shape};
+pub use gates::Gate;
+pub use queues::{Intervals, Window};
+pub use registers::{Earliest, Held, Latest, Previous, Register, Setting, Tally};
+
+use crate::Time;
+
+/// The range of an operator, in nanoseconds, with both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ages {
+    /// The least age.
+    pub from: u64,
+    /// The greatest age; `u64::MAX` if there is none.
+    pub to: u64,
+}
+
+impl Ages {
+    /// Every age: no range.
+    pub const ALL: Ages = Ages { from: 0, to: u64::MAX };
+
+    /// Whether the range has an end.
+    #[inline(always)]
+    pub const fn ends(self) -> bool {
+        self.to != u64::MAX
+    }
+
+    /// Whether a step at `then` is old enough at `now`.
+    #[inline(always)]
+    const fn has_matured(self, then: Time, now: Time) -> bool {
+        now.since(then) >= self.from
+    }
+
+    /// Whether a step at `then` is too old at `now`.
+    #[inline(always)]
+    const fn has_lapsed(self, then: Time, now: Time) -> bool {
+        now.since(then) > self.to
+    }
+
+    #[inline(always)]
+    const fn contains(self, then: Time, now: Time) -> bool {
+        self.has_matured(then, now) & !self.has_lapsed(then, now)
+    }
+}

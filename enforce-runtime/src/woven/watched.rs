@@ -1,0 +1,111 @@
+//! A store with deadlines, which sets an alarm so that it reports them with no further call.
+//!
+//! One alarm serves all its deadlines, and is replaced only by an earlier one. When that rings for a deadline that was
+//! met, it is set again for the next. So a steady stream of calls sets about one alarm for each length of a deadline.
+
+use super::{Cell, Locked, Property};
+use crate::clock::{self, Alarm, Sleeper};
+use crate::lock::Lock;
+use crate::store::{Findings, Store};
+use crate::{Report, Time, handler};
+use core::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+/// A store on the heap, where an alarm can find it wherever its owner has moved.
+pub struct Watched<P: Property>(OnceLock<Arc<Inner<P>>>);
+
+struct Inner<P: Property> {
+    store: Lock<Armed<P>>,
+    /// The missed deadlines that were logged, and wait for a caller to be raised in.
+    missed: Lock<Option<Report<'static, P>>>,
+    has_missed: AtomicBool,
+}
+
+struct Armed<P: Property> {
+    store: Locked<P>,
+    /// When the alarm rings; `Time::MAX` if none is set.
+    alarm: Time,
+}
+
+/// What it takes to move a property's store and reports to the timer's thread.
+pub trait Portable: Property<Store: Send, State: Send, Key: Send, Event<'static>: Send> {}
+
+impl<P: Property<Store: Send, State: Send, Key: Send, Event<'static>: Send>> Portable for P {}
+
+impl<P: Portable> Inner<P> {
+    #[inline]
+    fn update<R>(self: &Arc<Self>, change: impl FnOnce(&mut P::Store) -> R) -> R {
+        let (result, earlier) = self.store.with(|Armed { store, alarm }| {
+            let (result, deadline) = store.update_mut(|store| (change(store), store.deadline(&P::LOGIC)));
+            (result, deadline.map(|last| last.after(1)).filter(|time| time < alarm).inspect(|time| *alarm = *time))
+        });
+        if let Some(time) = earlier {
+            self.arm(time);
+        }
+        result
+    }
+
+    #[cold]
+    fn arm(self: &Arc<Self>, time: Time) {
+        let sleeper = Arc::downgrade(self);
+        clock::with_current(|clock| clock.set_alarm(Alarm::new(time, sleeper)));
+    }
+}
+
+impl<P: Portable> Sleeper for Inner<P> {
+    fn disarm(&self, time: Time) -> bool {
+        self.store.with(|armed| (armed.alarm == time).then(|| armed.alarm = Time::MAX).is_some())
+    }
+
+    fn wake(self: Arc<Self>) {
+        let now = clock::now();
+        let ((), result) = self.update(|store| Findings::gather(|found| store.advance(&P::LOGIC, now, found)));
+        if let Err(report) = result
+            && !handler::announce(report.iter().map(|violation| violation.at(P::location())))
+        {
+            self.missed.with(|missed| {
+                match missed {
+                    Some(earlier) => earlier.extend(report),
+                    None => *missed = Some(report),
+                }
+                self.has_missed.store(true, Ordering::Relaxed);
+            });
+        }
+    }
+}
+
+impl<P: Portable> Cell<P> for Watched<P> {
+    const NEW: Self = Watched(OnceLock::new());
+
+    #[inline]
+    fn update<R>(&self, change: impl FnMut(&mut P::Store) -> R) -> R {
+        self.inner().update(change)
+    }
+
+    #[inline]
+    fn update_mut<R>(&mut self, change: impl FnOnce(&mut P::Store) -> R) -> R {
+        self.inner().update(change)
+    }
+
+    #[inline]
+    fn has_missed(&self) -> bool {
+        self.inner().has_missed.load(Ordering::Relaxed)
+    }
+
+    fn take_missed(&self) -> Option<Report<'static, P>> {
+        self.inner().missed.with(|missed| {
+            self.inner().has_missed.store(false, Ordering::Relaxed);
+            missed.take()
+        })
+    }
+}
+
+impl<P: Portable> Watched<P> {
+    #[inline]
+    fn inner(&self) -> &Arc<Inner<P>> {
+        self.0.get_or_init(|| {
+            let store = Lock::new(Armed { store: Cell::NEW, alarm: Time::MAX });
+            Arc::new(Inner { store, missed: Lock::new(None), has_missed: AtomicBool::new(false) })
+        })
+    }
+}
