@@ -123,7 +123,8 @@ pub use enforce_runtime as runtime;
 pub use enforce_runtime::handler::set_handler;
 pub use enforce_runtime::woven::{Monitor, Property, Refused, StaticProperty};
 pub use enforce_runtime::{
-    Cause, Checker, Datum, Decision, Enforcer, Report, Requirement, Role, Time, Verdict, Violation, clock, handler,
+    Cause, Checker, Datum, Decision, Enforcer, Moment, Place, Report, Requirement, Role, Time, Verdict, Violation,
+    WaitStart, clock, handler,
 };
 #[cfg(feature = "std")]
 pub use enforce_runtime::{Scope, ScopeBuilder, SharedScope};

@@ -16,6 +16,22 @@ pub const REGEX_ITEMS: usize = 1024;
 pub const REPEAT: u32 = 50_000;
 /// Clocks in one property.
 pub const CLOCKS: usize = 32;
+/// Clocks in one property, with those that ranges compile to. Past it, ranges run as circuits.
+pub const ALL_CLOCKS: usize = 64;
+/// Temporal operators, and distinct conditions between them, in one piece of a formula that runs as a circuit.
+pub const CIRCUIT_OPERATORS: usize = 64;
+/// Operators about the past with ranges, and those around and inside them, in one property.
+pub const REGISTERS: usize = 256;
+/// Entries in a queue of a property that states no `capacity`.
+pub const DEFAULT_CAPACITY: usize = 1_000_000;
+/// The greatest `capacity`.
+pub const CAPACITY: usize = 100_000_000;
+/// Gates in one circuit.
+pub const GATES: usize = 4_000_000;
+/// Entries up to which a queue is kept in the instance itself, and not on the heap.
+pub const INLINE_ENTRIES: usize = 4096;
+/// The same for a property with a key, which may have millions of instances.
+pub const INLINE_KEYED_ENTRIES: usize = 32;
 /// Nanoseconds in a duration: about 146 years.
 pub const DURATION: u64 = 1 << 62;
 /// Machines in one property: one for each requirement, or for each independent part of a formula.

@@ -20,18 +20,19 @@ pub struct Prospects {
     reaches_undecidable: bool,
 }
 
-pub fn prospects(context: &mut Context<'_>, part: &Part) -> Sized<Prospects> {
+pub fn prospects(context: &mut Context, part: &Part) -> Sized<Prospects> {
     let automaton = &part.automaton;
     let reach = Reach::new(context, automaton)?;
     let violating = context.regions_of(automaton, &|_| true, &|edge| edge.judgement == Judgement::Violates);
-    let overdue = verdicts::overdue(context, automaton, &reach)?;
+    let overdue = verdicts::overdue(context, automaton);
     let failing: Vec<_> =
         violating.into_iter().zip(overdue).map(|(step, time)| context.diagrams.or(step, time)).collect();
     let settled: Vec<_> = automaton.states.iter().map(|state| state.label.settled).collect();
     let (can_fail, can_settle) =
         (reach.leading_to(context, &failing, Via::Any)?, reach.leading_to(context, &settled, Via::Any)?);
 
-    let inviolable: Vec<_> = can_fail.iter().map(|&region| context.complement(region)).collect();
+    let inviolable: Vec<_> =
+        can_fail.iter().map(|&region| context.complement(automaton.followed_clocks, region)).collect();
     let undecidable =
         inviolable.iter().zip(&can_settle).map(|(&safe, &settles)| context.diagrams.and_not(safe, settles));
     let undecidable: Vec<_> = undecidable.collect();
@@ -41,8 +42,13 @@ pub fn prospects(context: &mut Context<'_>, part: &Part) -> Sized<Prospects> {
         None => {
             let labels = automaton.states.iter().map(|state| &state.label);
             let pending: Vec<_> = labels.clone().map(|label| Diagram::constant(!label.accepting)).collect();
-            let holding =
-                labels.map(|label| if label.accepting { context.complement(label.settled) } else { Diagram::FALSE });
+            let holding = labels.map(|label| {
+                if label.accepting {
+                    context.complement(automaton.followed_clocks, label.settled)
+                } else {
+                    Diagram::FALSE
+                }
+            });
             let holding: Vec<_> = holding.collect();
             [!reach.is_reachable(context, &pending, Via::Any)?, !reach.is_reachable(context, &holding, Via::Any)?]
         }
@@ -62,7 +68,7 @@ pub fn prospects(context: &mut Context<'_>, part: &Part) -> Sized<Prospects> {
 
 /// No final verdict is possible once no part can be violated and one cannot be settled. Both are for good, so
 /// independent parts can come to that each in its own time; parts of different requirements may hinder each other.
-pub fn is_monitorable(context: &mut Context<'_>, parts: &[Part], prospects: &[Prospects]) -> Option<bool> {
+pub fn is_monitorable(context: &mut Context, parts: &[Part], prospects: &[Prospects]) -> Option<bool> {
     if !prospects.iter().all(|part| part.reaches_inviolable) || !prospects.iter().any(|part| part.reaches_undecidable) {
         return Some(true);
     }
@@ -74,5 +80,5 @@ pub fn is_monitorable(context: &mut Context<'_>, parts: &[Part], prospects: &[Pr
         return Some(false);
     }
     let machines: Vec<_> = parts.iter().map(|part| &part.automaton).collect();
-    product::reaches(context, &machines, Via::Any, &stuck).map(|stuck| !stuck)
+    product::reaches(context, &machines, &stuck).map(|stuck| !stuck)
 }

@@ -5,66 +5,176 @@
 
 use super::reach::{Reach, Via};
 use super::witness::{self, Goal};
-use super::{Part, product, verdicts};
-use crate::automata::{Automaton, Context, Sized};
-use crate::diagram::{Diagram, Memo};
-use crate::plan::Judgement;
+use super::{Part, Parts, product, verdicts};
+use crate::Diagnostic;
+use crate::automata::{Automaton, Context, Graph, Sized, Vertex};
+use crate::check::{Formula, FormulaId};
+use crate::diagram::{Diagram, Memo, Treat};
+use crate::plan::{Comparison, Edge, Judgement, Mechanism, Term, TermKind, Test};
 
 /// Why `halt` and `suppress` cannot enforce a property.
 pub struct Obstacle {
-    pub reason: String,
-    pub notes: Vec<String>,
-    pub help: &'static str,
+    reason: String,
+    notes: Vec<String>,
+    help: &'static str,
+}
+
+impl Obstacle {
+    fn new(context: &Context, requirement: usize, reason: &str, trace: Option<String>, help: &'static str) -> Obstacle {
+        let blame = format!("the requirement is `{}`", context.plan.requirements[requirement].text);
+        let notes = [blame].into_iter().chain(trace.map(|trace| format!("this trace violates it: {trace}")));
+        Obstacle { reason: reason.into(), notes: notes.collect(), help }
+    }
+
+    pub fn explain(&self, context: &Context, mechanism: Mechanism) -> Diagnostic {
+        let message = format!("`{mechanism}` cannot enforce `{}`: {}", context.plan.name, self.reason);
+        let error = Diagnostic::error(context.mechanism_span.unwrap_or(context.plan.span), message);
+        Diagnostic { notes: self.notes.clone(), ..error.help(self.help) }
+    }
 }
 
 /// Marks the risky steps of every part, or says why that is not enough.
-pub fn prepare(context: &mut Context<'_>, parts: &mut [Part]) -> Sized<Result<(), Obstacle>> {
-    for Part { requirement, automaton, .. } in parts.iter_mut() {
-        let blame = format!("the requirement is `{}`", context.plan.requirements[*requirement].text);
-        let obstacle = |reason: &str, trace: Option<String>, help| {
-            let notes = [blame].into_iter().chain(trace.map(|trace| format!("this trace violates it: {trace}")));
-            Ok(Err(Obstacle { reason: reason.into(), notes: notes.collect(), help }))
-        };
-        if !mark_risky(context, automaton)? {
-            let trace = witness::trace(context, automaton, Via::Uncontrollable, Goal::Violation);
-            let help = "make one of those events controllable, or remove the `enforce` line to only report it";
-            return obstacle("uncontrollable events can force a violation", trace, help);
-        }
-        if automaton.states.iter().any(|state| state.label.deadline.is_some()) {
-            let reach = Reach::new(context, automaton)?;
-            let overdue = verdicts::overdue(context, automaton, &reach)?;
-            if reach.is_reachable(context, &overdue, Via::Admitted)? {
-                let trace = witness::trace(context, automaton, Via::Admitted, Goal::Waiting(&overdue));
-                let help = "refusing events cannot meet a deadline; remove the `enforce` line to only report it";
-                return obstacle("time alone can violate it", trace, help);
-            }
+pub fn prepare(context: &mut Context, parts: &mut Parts) -> Sized<Result<(), Obstacle>> {
+    if let Some((circuit, _)) = parts.circuits.first() {
+        let help = "give each range about the future only one end, or say it with `once`, `since` or an `automaton`";
+        return Ok(Err(Obstacle::new(
+            context,
+            circuit.requirement,
+            "no fixed number of clocks can follow it",
+            None,
+            help,
+        )));
+    }
+    for part in &mut parts.machines {
+        if let Some(obstacle) = missed_deadline(context, part)? {
+            return Ok(Err(obstacle));
+        } else if let Some(obstacle) = avoid_risks(context, part, &parts.invariants)? {
+            return Ok(Err(obstacle));
         }
     }
-    if can_be_satisfied(context, parts)? {
+    if can_be_satisfied(context, &parts.machines) {
         return Ok(Ok(()));
     }
-    let example = witness::trace(context, &parts[0].automaton, Via::Admitted, Goal::Step);
+    let example = witness::trace(context, &parts.machines[0].automaton, Via::Any, Goal::Step);
     let note = example
         .map(|step| format!("a trace that starts with {step} stays pending, or is violated, however it goes on"));
     let help = "let some finite trace satisfy all its requirements, for example with `weak_next` or `unless`";
     Ok(Err(Obstacle { reason: "no finite trace satisfies it".into(), notes: Vec::from_iter(note), help }))
 }
 
-/// Says whether the start is safe.
-fn mark_risky(context: &mut Context<'_>, automaton: &mut Automaton) -> Sized<bool> {
+fn missed_deadline(context: &mut Context, Part { automaton, requirement, .. }: &Part) -> Sized<Option<Obstacle>> {
+    let overdue = verdicts::overdue(context, automaton);
+    if overdue.iter().all(|&region| region == Diagram::FALSE) {
+        return Ok(None);
+    }
+    let late = Reach::new(context, automaton)?.leading_to(context, &overdue, Via::Any)?;
+    if !starts_within(context, automaton, &late, Via::Any) {
+        return Ok(None);
+    }
+    let trace = witness::trace(context, automaton, Via::Any, Goal::Waiting(&overdue));
+    let help = "refusing events cannot meet a deadline; remove the `enforce` line to only report it";
+    Ok(Some(Obstacle::new(context, *requirement, "time alone can violate it", trace, help)))
+}
+
+fn avoid_risks(context: &mut Context, part: &mut Part, invariants: &[FormulaId]) -> Sized<Option<Obstacle>> {
     let uncontrollable: Vec<_> =
         (0..context.events).map(|event| Via::Uncontrollable.has_event(context, event)).collect();
     if !uncontrollable.contains(&true) {
-        return Ok(true);
+        return Ok(None);
     }
+    let game = with_limits_kept(context, &part.automaton, invariants);
     let forced =
-        context.regions_of(automaton, &|event| uncontrollable[event], &|edge| edge.judgement == Judgement::Violates);
-    let losing = Reach::new(context, automaton)?.leading_to(context, &forced, Via::Uncontrollable)?;
+        context.regions_of(&game, &|event| uncontrollable[event], &|edge| edge.judgement == Judgement::Violates);
+    if forced.iter().all(|&region| region == Diagram::FALSE) {
+        return Ok(None);
+    } else if let Some(condition) = register_in_play(context, &game, &uncontrollable) {
+        let reason =
+            format!("uncontrollable events depend on `{condition}`, which no fixed number of clocks can follow");
+        let help = "demand it only of controllable events, as in `request -> …`";
+        return Ok(Some(Obstacle::new(context, part.requirement, &reason, None, help)));
+    }
+    let losing = Reach::new(context, &game)?.leading_to(context, &forced, Via::Uncontrollable)?;
+    if starts_within(context, &game, &losing, Via::Uncontrollable) {
+        let trace = witness::trace(context, &game, Via::Uncontrollable, Goal::Violation);
+        let help = "make one of those events controllable, or remove the `enforce` line to only report it";
+        return Ok(Some(Obstacle::new(
+            context,
+            part.requirement,
+            "uncontrollable events can force a violation",
+            trace,
+            help,
+        )));
+    }
+    mark_risky(context, &mut part.automaton, &losing, &uncontrollable).map(|()| None)
+}
+
+/// Whether an instance starts in `regions`, or, if it begins with an event, whether a first step `via` leads there.
+/// An uncontrollable first step that violates counts too.
+fn starts_within(context: &mut Context, automaton: &Automaton, regions: &[Diagram], via: Via) -> bool {
+    if !context.plan.starts_at_first_event() {
+        return context.holds_at_start(regions[0]);
+    }
+    let enters = |&edge: &Edge| {
+        let region = context.before(automaton.followed_clocks, edge, regions);
+        (edge, if edge.is_allowed() { context.holds_at_start(region) } else { matches!(via, Via::Uncontrollable) })
+    };
+    let entering: rustc_hash::FxHashMap<_, _> = automaton.edges.iter().map(enters).collect();
+    let first: Vec<_> =
+        (0..context.events).map(|event| via.has_event(context, event) && context.plan.can_begin(event)).collect();
+    let from_start = context.regions_of(automaton, &|event| first[event], &|edge| entering[&edge])[0];
+    context.holds_at_start(from_start)
+}
+
+/// The automaton as an enforcer's output runs it: `always (count[..w](p) <= n)` stays true at events that are no `p`.
+fn with_limits_kept(context: &mut Context, automaton: &Automaton, invariants: &[FormulaId]) -> Automaton {
+    let limit = |&invariant: &FormulaId| {
+        let Formula::Condition(condition) = context.formulas[invariant] else { return None };
+        let Test::Data(Term { kind: TermKind::Compare(Comparison::AtMost | Comparison::Less, count, bound), .. }) =
+            &context.conditions[condition].test
+        else {
+            return None;
+        };
+        let (TermKind::Register(register), TermKind::Literal(_)) = (&count.kind, &bound.kind) else { return None };
+        let register = &context.plan.registers[*register];
+        (register.setting.ages.from == 0).then(|| (condition as u32, register.right.clone()))
+    };
+    let (limits, mut game): (Vec<_>, _) = (invariants.iter().filter_map(limit).collect(), automaton.clone());
+    let leaves: Vec<_> = (0..game.edges.len()).map(|edge| context.diagrams.leaf(edge)).collect();
+    for (place, cell) in game.cells.iter_mut().enumerate().filter(|_| !limits.is_empty()) {
+        let is_kept = |condition| {
+            limits.iter().any(|(limit, counted)| {
+                *limit == condition && counted.on_event(place % automaton.events) == Some(false)
+            })
+        };
+        let treat = |condition| if is_kept(condition) { Treat::Replace(Diagram::TRUE) } else { Treat::Keep };
+        *cell = context.diagrams.rewrite(*cell, &treat, &|edge| leaves[edge], &mut Memo::default());
+    }
+    game
+}
+
+/// A condition on a register that an uncontrollable event tests. The game cannot foresee its value.
+fn register_in_play(context: &Context, game: &Automaton, uncontrollable: &[bool]) -> Option<String> {
+    let graph = Graph::new(&context.diagrams, game);
+    let passable = |vertex| !matches!(vertex, Vertex::Cell { event } if !uncontrollable[event]);
+    graph.postorder(0..graph.states, &passable).into_iter().find_map(|number| {
+        let Vertex::Decision(decision) = graph.vertex(number) else { return None };
+        let condition = &context.conditions[decision.condition as usize];
+        matches!(&condition.test, Test::Data(term) if term.reads_register()).then(|| condition.texts[1].clone())
+    })
+}
+
+/// Makes the controllable steps into `losing` regions risky.
+fn mark_risky(
+    context: &mut Context,
+    automaton: &mut Automaton,
+    losing: &[Diagram],
+    uncontrollable: &[bool],
+) -> Sized<()> {
     let mut leaves = Vec::new();
     for number in 0..automaton.edges.len() {
         let edge = automaton.edges[number];
         let is_fine = edge.judgement == Judgement::Fine;
-        let risk = if is_fine { context.before(edge, &losing) } else { Diagram::FALSE };
+        let risk = if is_fine { context.before(automaton.followed_clocks, edge, losing) } else { Diagram::FALSE };
         let risky = automaton.leaf(&mut context.diagrams, edge.target as usize, Judgement::Risky, edge.action);
         let unchanged = context.diagrams.leaf(number);
         leaves.push(context.diagrams.choose(risk, risky, unchanged));
@@ -73,27 +183,20 @@ fn mark_risky(context: &mut Context<'_>, automaton: &mut Automaton) -> Sized<boo
     for (cell, _) in automaton.cells.chunks_mut(1).zip(uncontrollable.iter().cycle()).filter(|(_, fixed)| !**fixed) {
         Automaton::replace_edges(&mut context.diagrams, cell, &leaves, &mut memo);
     }
-    context.diagrams.within_budget()?;
-    Ok(!context.holds_at_start(losing[0]))
+    Ok(context.diagrams.within_budget()?)
 }
 
-/// Whether the enforcer lets some accepted trace through. For a formula the empty trace does not count.
-fn can_be_satisfied(context: &mut Context<'_>, parts: &[Part]) -> Sized<bool> {
+/// Whether some finite trace is accepted. Each formula must accept one that is not empty.
+fn can_be_satisfied(context: &mut Context, parts: &[Part]) -> bool {
     let accepts = |part: &Part, state: usize| {
         let label = &part.automaton.states[state].label;
         label.accepting || label.settled == Diagram::TRUE
     };
-    if parts.iter().all(|part| !part.is_formula && accepts(part, 0)) {
-        return Ok(true);
-    }
-    for part in parts {
-        let goal: Vec<_> =
-            (0..part.automaton.states.len()).map(|state| Diagram::constant(accepts(part, state))).collect();
-        if !Reach::new(context, &part.automaton)?.is_reachable(context, &goal, Via::Admitted)? {
-            return Ok(false);
-        }
-    }
-    let machines: Vec<_> = parts.iter().map(|part| &part.automaton).collect();
-    let all_accept = |states: &[usize]| parts.iter().zip(states).all(|(part, &state)| accepts(part, state));
-    Ok(product::reaches(context, &machines, Via::Admitted, &all_accept) != Some(false))
+    let together = |context: &mut Context, parts: &[Part]| {
+        let machines: Vec<_> = parts.iter().map(|part| &part.automaton).collect();
+        let all_accept = |states: &[usize]| parts.iter().zip(states).all(|(part, &state)| accepts(part, state));
+        product::reaches(context, &machines, &all_accept) != Some(false)
+    };
+    let each = parts.chunks(1).all(|part| !part[0].is_formula || together(context, part));
+    each && (parts.iter().all(|part| accepts(part, 0)) || parts.len() == 1 || together(context, parts))
 }

@@ -5,18 +5,18 @@ use crate::automata::{Automaton, Context, Graph, Sized, Vertex, minimise};
 use crate::diagram::{Diagram, Memo};
 use crate::plan::{Literal, Machine, State, Test};
 
-pub fn lower(context: &mut Context<'_>, part: Part) -> Sized<Machine> {
+pub fn lower(context: &mut Context, part: Part) -> Sized<Machine> {
     let mut automaton = part.automaton;
     keep_declared_events(&mut automaton, context.plan.events.len());
     if !automaton.states[0].label.accepting {
         separate_start(context, &mut automaton);
     }
-    let (automaton, _) = minimise(&mut context.diagrams, &automaton)?;
+    let automaton = minimise(&mut context.diagrams, &automaton)?;
     let graph = Graph::new(&context.diagrams, &automaton);
 
     let mut states = Vec::new();
     for (state, on) in automaton.states.into_iter().zip(graph.cells.chunks(graph.events)) {
-        let crate::automata::Label { accepting, settled, doomed, fresh, deadline } = state.label;
+        let crate::automata::Label { accepting, settled, doomed, fresh, deadlines } = state.label;
         let settled = match settled {
             Diagram::FALSE => Vec::new(),
             _ => context.diagrams.cover(settled, usize::MAX).ok_or(crate::automata::TooLarge::Work)?,
@@ -29,7 +29,7 @@ pub fn lower(context: &mut Context<'_>, part: Part) -> Sized<Machine> {
             doomed,
             fresh,
             reads_clocks: false,
-            deadline,
+            deadlines,
         });
     }
     mark_clock_readers(context, &graph, &mut states);
@@ -44,7 +44,7 @@ fn keep_declared_events(automaton: &mut Automaton, events: usize) {
 
 /// Sends every edge that returns to the initial state to a copy of it. A trace with no step is not judged, and so
 /// the state itself then says whether there was one.
-fn separate_start(context: &mut Context<'_>, automaton: &mut Automaton) {
+fn separate_start(context: &mut Context, automaton: &mut Automaton) {
     let copy = automaton.states.len();
     automaton.states.push(automaton.states[0].clone());
     automaton.cells.extend_from_within(..automaton.events);
@@ -58,20 +58,20 @@ fn separate_start(context: &mut Context<'_>, automaton: &mut Automaton) {
     Automaton::replace_edges(&mut context.diagrams, &mut automaton.cells, &leaves, &mut Memo::default());
 }
 
-fn mark_clock_readers(context: &Context<'_>, graph: &Graph, states: &mut [State]) {
+fn mark_clock_readers(context: &Context, graph: &Graph, states: &mut [State]) {
     for clock in 0..context.plan.clocks.len() {
-        let tests = |condition: usize| matches!(context.conditions[condition].test, Test::Clock(bound) if bound.clock == clock || bound.minus == Some(clock));
+        let tests = |condition: usize| matches!(context.conditions[condition].test, Test::Clock(bound) if bound.clocks() >> clock & 1 == 1);
         let any_tests = |literals: &[Literal]| literals.iter().any(|literal| tests(literal.condition));
         let reads = |vertex| match vertex {
             Vertex::Decision(decision) => tests(decision.condition as usize),
             Vertex::State(state) => {
-                let mut windows = states[state].deadline.iter().flat_map(|deadline| &deadline.windows);
+                let mut windows = states[state].deadlines.iter().flat_map(|deadline| &deadline.windows);
                 windows.any(|window| any_tests(&window.open_if) || window.limits.iter().any(|limit| limit.0 == clock))
                     || states[state].settled.iter().any(|literals| any_tests(literals))
             }
             Vertex::Cell { .. } | Vertex::Edge(_) => false,
         };
-        let keeps = |vertex| !matches!(vertex, Vertex::Edge(edge) if context.resets(edge).contains(&clock));
+        let keeps = |vertex| !matches!(vertex, Vertex::Edge(edge) if context.resets(edge) >> clock & 1 == 1);
         let readers = graph.reaching(&reads, &keeps);
         states.iter_mut().zip(readers).for_each(|(state, reads)| state.reads_clocks |= reads);
     }

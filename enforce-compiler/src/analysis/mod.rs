@@ -3,7 +3,9 @@
 mod class;
 mod enforce;
 mod lower;
+mod parts;
 mod product;
+mod ranges;
 mod reach;
 mod refusals;
 mod region;
@@ -14,11 +16,11 @@ mod zone;
 
 pub use zone::Zone;
 
-use crate::automata::{self, Automaton, Context, Sized, TooLarge, formula};
+use crate::automata::{Context, Sized};
 use crate::check::{Body, Spec};
-use crate::diagram::Diagrams;
 use crate::plan::{Machine, Mechanism};
-use crate::{CompiledProperty, Depth, Diagnostic, Span, limits};
+use crate::{CompiledProperty, Depth, Diagnostic};
+use parts::{Part, Parts};
 
 /// What kind of property a plan is.
 #[derive(Clone, Debug)]
@@ -33,151 +35,90 @@ pub struct Analysis {
     pub mechanisms: Vec<(Mechanism, Result<(), Diagnostic>)>,
 }
 
-/// The automaton of a requirement, or of an independent part of one.
-#[derive(Clone)]
-struct Part {
-    requirement: usize,
-    automaton: Automaton,
-    is_formula: bool,
-    merges_obligations: bool,
-    /// For a formula at [`Depth::Analysis`], whether it is safety and co-safety.
-    class: Option<[bool; 2]>,
-}
-
-/// The stages for one sound spec. Each fails with the errors that refuse the property.
-struct Stages<'s> {
-    context: Context<'s>,
-    bodies: &'s [Body],
-    clock_owners: &'s [Option<usize>],
-    mechanism_span: Span,
-    embedded: bool,
-    depth: Depth,
-    warnings: Vec<Diagnostic>,
-}
-
+/// A result whose errors refuse the property.
 type Refusable<T> = Result<T, Vec<Diagnostic>>;
 
-/// Completes the spec's plan with its machines, unless it is refused.
-pub fn finish(spec: Spec, depth: Depth, diagnostics: &mut Vec<Diagnostic>) -> CompiledProperty {
-    let Spec { mut plan, conditions, formulas, bodies, clock_owners, mechanism_span, sound, embedded } = spec;
-    let context = Context { plan: &plan, diagrams: Diagrams::new(), conditions, formulas, events: plan.events.len() };
-    let (bodies, clock_owners, mechanism_span) = (&bodies, &clock_owners, mechanism_span.unwrap_or(plan.span));
-    let mut stages = Stages { context, bodies, clock_owners, mechanism_span, embedded, depth, warnings: Vec::new() };
-    let result = if sound { stages.run() } else { Err(Vec::new()) };
-    let Stages { context: Context { conditions, .. }, warnings, .. } = stages;
-    plan.conditions = conditions.into_list();
-    match result {
-        Ok((machines, analysis)) => {
-            diagnostics.extend(warnings);
-            CompiledProperty { plan: crate::Plan { machines, ..plan }, analysis }
+/// Completes the spec's plan, unless it is refused.
+pub fn finish(mut spec: Spec, depth: Depth, diagnostics: &mut Vec<Diagnostic>) -> CompiledProperty {
+    let (bodies, mut declared) = (std::mem::take(&mut spec.bodies), spec.plan.clone());
+    declared.conditions = spec.conditions.to_vec();
+    let result = if spec.sound { complete(spec, &bodies, depth, diagnostics) } else { Err(Vec::new()) };
+    result.unwrap_or_else(|errors| {
+        diagnostics.extend(errors);
+        declared.registers.clear();
+        CompiledProperty { plan: declared, analysis: None }
+    })
+}
+
+fn complete(
+    spec: Spec,
+    bodies: &[Body],
+    depth: Depth,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Refusable<CompiledProperty> {
+    let mechanism = spec.plan.mechanism;
+    // Ranges compile in another way for an enforcer, so `check` must try that to say whether one would work.
+    let as_enforcer =
+        (depth == Depth::Analysis && mechanism.is_none() && spec.formulas.any_range()).then(|| spec.clone());
+    let (mut context, mut parts) = translate(spec, bodies, depth, mechanism.is_some())?;
+    refuse_if(refusals::blamed_without_key(&mut context, bodies, &parts.machines))?;
+
+    let finished = (|| {
+        let analysis =
+            (depth == Depth::Analysis).then(|| analyse(&mut context, &mut parts, bodies, as_enforcer)).transpose()?;
+        if let Some(mechanism) = mechanism
+            && let Err(obstacle) = enforce::prepare(&mut context, &mut parts)?
+        {
+            return Ok(Err(vec![obstacle.explain(&context, mechanism)]));
         }
-        Err(errors) => {
-            diagnostics.extend(errors);
-            CompiledProperty { plan, analysis: None }
-        }
-    }
+        let machines = std::mem::take(&mut parts.machines).into_iter().map(|part| lower::lower(&mut context, part));
+        Ok(Ok((machines.collect::<Sized<Vec<Machine>>>()?, analysis)))
+    })();
+    let (machines, analysis) =
+        finished.map_err(|what| vec![refusals::too_large(&context.plan, context.plan.span, what)])??;
+    diagnostics.extend(parts.warnings);
+    let Spec { plan, conditions, .. } = context.spec;
+    let (conditions, circuits) =
+        (conditions.into_list(), parts.circuits.into_iter().map(|(circuit, _)| circuit).collect());
+    Ok(CompiledProperty { plan: crate::Plan { conditions, machines, circuits, ..plan }, analysis })
 }
 
 fn refuse_if(errors: Vec<Diagnostic>) -> Refusable<()> {
     if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
-impl Stages<'_> {
-    fn run(&mut self) -> Refusable<(Vec<Machine>, Option<Analysis>)> {
-        let plan = self.context.plan;
-        let mut parts = self.translate()?;
-        let mut trivial = refusals::decided_at_start(&self.context, self.bodies, &parts);
-        // `require eventually close` on an item names one function, but a value can also stop calling it.
-        if !trivial.is_empty() && self.embedded && plan.has_events() && plan.events.len() == 1 {
-            self.context.events += 1;
-            parts = self.translate()?;
-            trivial = refusals::decided_at_start(&self.context, self.bodies, &parts);
-        }
-        refuse_if(trivial)?;
-        refuse_if(refusals::blamed_without_key(&mut self.context, self.bodies, &parts))?;
+fn translate(spec: Spec, bodies: &[Body], depth: Depth, enforcing: bool) -> Refusable<(Context, Parts)> {
+    let attempt = |spec, unnamed_events| {
+        let mut context = Context::new(spec, unnamed_events);
+        let parts = Parts::translate(&mut context, bodies, depth, enforcing)?;
+        refuse_if(refusals::decided_at_start(&context, bodies, &parts)).map(|()| (context, parts))
+    };
+    // `require eventually close` on an item names one function, but a value can also stop calling it.
+    let spare = (spec.embedded && spec.plan.has_events() && spec.plan.events.len() == 1).then(|| spec.clone());
+    attempt(spec, 0).or_else(|errors| spare.map_or(Err(errors), |spec| attempt(spec, 1)))
+}
 
-        let too_large = |what| vec![refusals::too_large(plan, plan.span, what)];
-        let analysis = (self.depth == Depth::Analysis).then(|| self.analyse(&parts)).transpose().map_err(too_large)?;
-        if let Some(mechanism) = plan.mechanism {
-            let prepared = enforce::prepare(&mut self.context, &mut parts).map_err(too_large)?;
-            prepared.map_err(|obstacle| vec![self.explain(mechanism, &obstacle)])?;
-        }
-        let machines = parts.into_iter().map(|part| lower::lower(&mut self.context, part)).collect::<Sized<_>>();
-        Ok((machines.map_err(too_large)?, analysis))
-    }
-
-    fn translate(&mut self) -> Refusable<Vec<Part>> {
-        let (plan, mut parts) = (self.context.plan, Vec::new());
-        self.warnings.clear();
-        for (number, requirement) in plan.requirements.iter().enumerate() {
-            let translated = self.translate_one(number, limits::MACHINES - parts.len());
-            parts.extend(translated.map_err(|what| vec![refusals::too_large(plan, requirement.span, what)])?);
-        }
-        Ok(parts)
-    }
-
-    fn translate_one(&mut self, requirement: usize, room: usize) -> Sized<Vec<Part>> {
-        let (context, body, analyse) = (&mut self.context, &self.bodies[requirement], self.depth == Depth::Analysis);
-        let followed_clocks: Vec<_> =
-            self.clock_owners.iter().map(|owner| owner.is_none_or(|own| own == requirement)).collect();
-        let part = |automaton| Part {
-            requirement,
-            automaton: Automaton { followed_clocks: followed_clocks.clone(), ..automaton },
-            is_formula: matches!(body, Body::Formula(_)),
-            merges_obligations: false,
-            class: None,
-        };
-        let mut single = part(match body {
-            _ if room == 0 => return Err(TooLarge::Machines),
-            Body::Match(regex) => automata::regex::matching(context, regex)?,
-            Body::Never(regex) => automata::regex::avoiding(context, regex)?,
-            Body::Automaton(states) => automata::explicit::translate(context, states)?,
-            Body::Formula(demands) => {
-                let pieces = formula::independent_parts(&context.formulas, demands);
-                if pieces.len() > room {
-                    return Err(TooLarge::Machines);
-                }
-                let translations =
-                    pieces.iter().map(|piece| formula::translate(context, piece, pieces.len() == 1, analyse));
-                let to_part = |formula::Translation { automaton, merges_obligations, class }| Part {
-                    merges_obligations,
-                    class,
-                    ..part(automaton)
-                };
-                return translations.map(|translation| translation.map(to_part)).collect();
-            }
-        });
-        if let (Body::Automaton(states), true) = (body, analyse) {
-            self.warnings.extend(warnings::unreachable(context, states, &single.automaton)?);
-        }
-        if !matches!(body, Body::Never(_)) {
-            verdicts::mark_hopeless(context, &mut single.automaton)?;
-        }
-        verdicts::mark_settled(context, &mut single.automaton)?;
-        Ok(vec![single])
-    }
-
-    fn analyse(&mut self, parts: &[Part]) -> Sized<Analysis> {
-        let context = &mut self.context;
-        let prospects = parts.iter().map(|part| class::prospects(context, part)).collect::<Sized<Vec<_>>>()?;
-        self.warnings.extend(warnings::on_requirements(context, parts, &prospects));
-        let monitorable = class::is_monitorable(context, parts, &prospects);
-        let prepared = enforce::prepare(context, &mut parts.to_vec())?;
-        let ability =
-            |mechanism| (mechanism, prepared.as_ref().map(|&()| ()).map_err(|why| self.explain(mechanism, why)));
-        Ok(Analysis {
-            safety: prospects.iter().all(|part| part.safety),
-            cosafety: prospects.iter().all(|part| part.cosafety),
-            monitorable,
-            mechanisms: [Mechanism::Halt, Mechanism::Suppress].map(ability).into(),
-        })
-    }
-
-    fn explain(&self, mechanism: Mechanism, obstacle: &enforce::Obstacle) -> Diagnostic {
-        let message = format!("`{mechanism}` cannot enforce `{}`: {}", self.context.plan.name, obstacle.reason);
-        Diagnostic {
-            notes: obstacle.notes.clone(),
-            ..Diagnostic::error(self.mechanism_span, message).help(obstacle.help)
-        }
-    }
+fn analyse(context: &mut Context, parts: &mut Parts, bodies: &[Body], as_enforcer: Option<Spec>) -> Sized<Analysis> {
+    let prospects = parts.machines.iter().map(|part| class::prospects(context, part)).collect::<Sized<Vec<_>>>()?;
+    let warnings = warnings::on_requirements(context, parts, &prospects);
+    parts.warnings.extend(warnings);
+    let classes =
+        prospects.iter().map(|part| [part.safety, part.cosafety]).chain(parts.circuits.iter().map(|(_, class)| *class));
+    let [safety, cosafety] = classes.fold([true; 2], |all, one| [all[0] && one[0], all[1] && one[1]]);
+    let monitorable = match parts.circuits.is_empty() {
+        true => class::is_monitorable(context, &parts.machines, &prospects),
+        false => (safety || cosafety).then_some(true),
+    };
+    let prepared = match as_enforcer.and_then(|spec| translate(spec, bodies, Depth::Plan, true).ok()) {
+        Some((mut context, mut parts)) => enforce::prepare(&mut context, &mut parts)?,
+        None => enforce::prepare(context, &mut parts.clone())?,
+    };
+    let ability =
+        |mechanism| (mechanism, prepared.as_ref().map(|&()| ()).map_err(|why| why.explain(context, mechanism)));
+    Ok(Analysis {
+        safety,
+        cosafety,
+        monitorable,
+        mechanisms: [Mechanism::Halt, Mechanism::Suppress].map(ability).into(),
+    })
 }

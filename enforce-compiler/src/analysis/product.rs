@@ -1,20 +1,14 @@
 //! A bounded search of the product of several machines, for questions about the whole property. Clock conditions
 //! count as independent here, so it may find a tuple that no trace reaches, but it misses none.
 
-use super::reach::Via;
 use crate::automata::{Automaton, Context};
 use crate::diagram::{Diagram, LEAF, TupleMemo};
 use crate::interner::Interner;
 
 const ALLOWANCE: u64 = 2_000_000;
 
-/// Whether at least one step `via` leads all machines into states that are `wanted`; unknown if the search gives up.
-pub fn reaches(
-    context: &mut Context<'_>,
-    machines: &[&Automaton],
-    via: Via,
-    wanted: &dyn Fn(&[usize]) -> bool,
-) -> Option<bool> {
+/// Whether at least one step leads all machines into states that are `wanted`; unknown if the search gives up.
+pub fn reaches(context: &mut Context, machines: &[&Automaton], wanted: &dyn Fn(&[usize]) -> bool) -> Option<bool> {
     let diagrams = &mut context.diagrams;
     let reserve = diagrams.reserve_budget(ALLOWANCE);
     let (mut tuples, mut memo, mut found) = (Interner::default(), TupleMemo::default(), false);
@@ -26,7 +20,7 @@ pub fn reaches(
             diagrams.combine(&cells, LEAF, &mut memo, &mut |diagrams, leaves| {
                 let edges = machines.iter().zip(leaves).map(|(machine, &leaf)| machine.edges[diagrams.number(leaf)]);
                 if let Some(targets) =
-                    edges.map(|edge| via.has_edge(edge).then_some(edge.target as usize)).collect::<Option<Vec<_>>>()
+                    edges.map(|edge| edge.is_allowed().then_some(edge.target as usize)).collect::<Option<Vec<_>>>()
                 {
                     found |= wanted(&targets);
                     let known = tuples.len();

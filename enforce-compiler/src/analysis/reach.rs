@@ -5,32 +5,27 @@ use super::region::followed;
 use super::zone::{self, Zone};
 use crate::automata::{Automaton, Context, Graph, Sized, Vertex};
 use crate::diagram::{Diagram, Memo};
-use crate::plan::{Branch, Edge, Judgement};
+use crate::plan::{Branch, Edge};
 
 /// The steps that a search may take.
 #[derive(Clone, Copy)]
 pub enum Via {
     /// Any that violates nothing.
     Any,
-    /// Those that an enforcer lets through.
-    Admitted,
     /// Those of uncontrollable events that violate nothing.
     Uncontrollable,
 }
 
 impl Via {
-    pub fn has_event(self, context: &Context<'_>, event: usize) -> bool {
+    pub fn has_event(self, context: &Context, event: usize) -> bool {
         !matches!(self, Via::Uncontrollable) || context.plan.events.get(event).is_some_and(|event| !event.controllable)
-    }
-
-    pub fn has_edge(self, edge: Edge) -> bool {
-        edge.judgement == Judgement::Fine || edge.judgement == Judgement::Risky && !matches!(self, Via::Admitted)
     }
 }
 
 /// An automaton prepared for searches.
 pub struct Reach {
     graph: Graph,
+    clocks: u64,
     /// For each state, the moves into it, if the automaton reads clocks.
     arrivals: Option<Vec<Vec<Move>>>,
 }
@@ -43,32 +38,37 @@ struct Move {
 }
 
 impl Reach {
-    pub fn new(context: &mut Context<'_>, automaton: &Automaton) -> Sized<Reach> {
+    pub fn new(context: &mut Context, automaton: &Automaton) -> Sized<Reach> {
         let graph = Graph::new(&context.diagrams, automaton);
         let is_followed = |condition| followed(&context.conditions, automaton, condition).is_some();
-        let timed = automaton.followed_clocks.contains(&true)
+        let timed = automaton.followed_clocks != 0
             && (graph.decisions.iter().any(|decision| is_followed(decision.condition))
-                || graph.edges.iter().any(|&edge| !context.resets(edge).is_empty()));
+                || graph.edges.iter().any(|&edge| context.resets(edge) != 0));
         let mut arrivals: Vec<_> = (0..if timed { graph.states } else { 0 }).map(|_| Vec::new()).collect();
         for (place, &cell) in automaton.cells.iter().enumerate().filter(|_| timed) {
             for edge in Branch::edges_below(graph.cells[place], &graph.decisions) {
                 let (edge, source, event) = (graph.edges[edge as usize], place / graph.events, place % graph.events);
                 let region = context.region_of(automaton, cell, &|other| other == edge, &mut Memo::default());
-                let moves = context.zones(region).into_iter().map(|guard| Move { source, event, guard, edge });
+                let moves = context.zones(automaton.followed_clocks, region).into_iter().map(|guard| Move {
+                    source,
+                    event,
+                    guard,
+                    edge,
+                });
                 arrivals[edge.target as usize].extend(moves);
             }
             context.diagrams.within_budget()?;
         }
-        Ok(Reach { graph, arrivals: timed.then_some(arrivals) })
+        Ok(Reach { graph, clocks: automaton.followed_clocks, arrivals: timed.then_some(arrivals) })
     }
 
     /// For each state, the clock values from which waiting and steps `via` can lead into some state's `goal`.
-    pub fn leading_to(&self, context: &mut Context<'_>, goal: &[Diagram], via: Via) -> Sized<Vec<Diagram>> {
+    pub fn leading_to(&self, context: &mut Context, goal: &[Diagram], via: Via) -> Sized<Vec<Diagram>> {
         let Some(arrivals) = &self.arrivals else {
             let goal: Vec<_> = goal.iter().map(|&region| region != Diagram::FALSE).collect();
             let passable = |vertex| match vertex {
                 Vertex::Cell { event } => via.has_event(context, event),
-                Vertex::Edge(edge) => via.has_edge(edge),
+                Vertex::Edge(edge) => edge.is_allowed(),
                 Vertex::State(_) | Vertex::Decision(_) => true,
             };
             let reaches =
@@ -78,7 +78,7 @@ impl Reach {
         let mut unions = vec![Vec::new(); goal.len()];
         let mut waiting = std::collections::VecDeque::new();
         for (state, &region) in goal.iter().enumerate() {
-            waiting.extend(context.zones(region).into_iter().map(|zone| (state, zone.past())));
+            waiting.extend(context.zones(self.clocks, region).into_iter().map(|zone| (state, zone.past())));
         }
         while let Some((state, zone)) = waiting.pop_front() {
             context.diagrams.spend(zone.size() * (1 + unions[state].len()))?;
@@ -86,7 +86,7 @@ impl Reach {
                 continue;
             }
             for step in
-                arrivals[state].iter().filter(|step| via.has_edge(step.edge) && via.has_event(context, step.event))
+                arrivals[state].iter().filter(|step| step.edge.is_allowed() && via.has_event(context, step.event))
             {
                 let before = zone.clone().before_reset(context.resets(step.edge));
                 let enabled = before.and_then(|before| before.intersection(&step.guard));
@@ -100,7 +100,7 @@ impl Reach {
     }
 
     /// Whether some trace of steps `via` leads from the start into a state's `goal`.
-    pub fn is_reachable(&self, context: &mut Context<'_>, goal: &[Diagram], via: Via) -> Sized<bool> {
+    pub fn is_reachable(&self, context: &mut Context, goal: &[Diagram], via: Via) -> Sized<bool> {
         if goal.iter().all(|&region| region == Diagram::FALSE) {
             return Ok(false);
         }
@@ -109,9 +109,9 @@ impl Reach {
     }
 
     /// For each state, whether some trace leads to it.
-    pub fn reachable_states(&self, context: &mut Context<'_>) -> Sized<Vec<bool>> {
+    pub fn reachable_states(&self, context: &mut Context) -> Sized<Vec<bool>> {
         let mut reachable = vec![false; self.graph.states];
-        let passable = |vertex| !matches!(vertex, Vertex::Edge(edge) if !Via::Any.has_edge(edge));
+        let passable = |vertex| !matches!(vertex, Vertex::Edge(edge) if !edge.is_allowed());
         for state in self.graph.postorder(std::iter::once(0), &passable).into_iter().filter(|&n| n < self.graph.states)
         {
             reachable[state] = self.reaches(context, state, Diagram::TRUE)?;
@@ -120,9 +120,9 @@ impl Reach {
     }
 
     /// Whether a `state` that the graph leads to can be reached with its clocks in `region`.
-    pub fn reaches(&self, context: &mut Context<'_>, state: usize, region: Diagram) -> Sized<bool> {
+    pub fn reaches(&self, context: &mut Context, state: usize, region: Diagram) -> Sized<bool> {
         if self.arrivals.is_none() {
-            return Ok(context.complement(region) != Diagram::TRUE);
+            return Ok(context.complement(self.clocks, region) != Diagram::TRUE);
         }
         let mut goal = vec![Diagram::FALSE; self.graph.states];
         goal[state] = region;

@@ -1,6 +1,6 @@
 //! Properties that are well formed but cannot be meant.
 
-use super::Part;
+use super::{Part, Parts};
 use crate::automata::{Context, TooLarge};
 use crate::check::Body;
 use crate::diagram::Memo;
@@ -8,8 +8,8 @@ use crate::plan::{Judgement, Plan};
 use crate::{Diagnostic, Span, limits};
 
 /// The errors of a property whose verdict is final before any step.
-pub fn decided_at_start(context: &Context<'_>, bodies: &[Body], parts: &[Part]) -> Vec<Diagnostic> {
-    let plan = context.plan;
+pub fn decided_at_start(context: &Context, bodies: &[Body], parts: &Parts) -> Vec<Diagnostic> {
+    let (plan, no_circuit, parts) = (&context.plan, parts.circuits.is_empty(), &parts.machines);
     let only_event = match &plan.events[..] {
         [only] if plan.has_events() => Some(format!("`{}` is the only event, so every step is one", only.name)),
         _ => None,
@@ -18,7 +18,7 @@ pub fn decided_at_start(context: &Context<'_>, bodies: &[Body], parts: &[Part]) 
         let error = Diagnostic::error(span, message).help(help);
         only_event.iter().fold(error, |error, note| error.note(note))
     };
-    if parts.iter().all(|part| context.holds_at_start(part.automaton.states[0].label.settled)) {
+    if no_circuit && parts.iter().all(|part| context.holds_at_start(part.automaton.states[0].label.settled)) {
         let span = if let [only] = &plan.requirements[..] { only.span } else { plan.span };
         let help = "no trace can break it; check its operators, and that it declares every event that can happen";
         return vec![refuse(span, format!("`{}` is satisfied before any step", plan.name), help)];
@@ -36,9 +36,9 @@ pub fn decided_at_start(context: &Context<'_>, bodies: &[Body], parts: &[Part]) 
 }
 
 /// The errors of events that would blame the binding without a key, which sees nothing else.
-pub fn blamed_without_key(context: &mut Context<'_>, bodies: &[Body], parts: &[Part]) -> Vec<Diagnostic> {
-    let (plan, mut errors) = (context.plan, Vec::new());
-    let Some(key) = plan.key().filter(|_| !plan.has_creation()) else { return errors };
+pub fn blamed_without_key(context: &mut Context, bodies: &[Body], parts: &[Part]) -> Vec<Diagnostic> {
+    let Some(key) = context.plan.key().filter(|_| !context.plan.has_creation()) else { return Vec::new() };
+    let (plan, mut errors) = (context.plan.clone(), Vec::new());
     for (number, event) in plan.events.iter().enumerate().filter(|(_, event)| !event.has(key)) {
         let blames = |part: &&Part| {
             let (first, is_fine) =
@@ -66,6 +66,9 @@ pub fn too_large(plan: &Plan, span: Span, what: TooLarge) -> Diagnostic {
     let grew = match what {
         TooLarge::States(most) => format!("its automaton has more than {most} states"),
         TooLarge::Operators => format!("a formula has more than {} temporal operators", limits::TEMPORAL_OPERATORS),
+        TooLarge::Circuit => {
+            format!("a formula with ranges has more than {} operators or conditions", limits::CIRCUIT_OPERATORS)
+        }
         TooLarge::Work => "its guards and clock zones take too much work to compute".into(),
         TooLarge::Machines => format!("it has more than {} requirements and independent parts", limits::MACHINES),
     };

@@ -9,10 +9,10 @@ use crate::plan::{ClockBound, Condition, Edge, Literal, Test};
 /// The bound that `condition` is, if the automaton can follow its clocks.
 pub fn followed(conditions: &[Condition], automaton: &Automaton, condition: u32) -> Option<ClockBound> {
     let Test::Clock(bound) = conditions[condition as usize].test else { return None };
-    bound.minus.into_iter().chain([bound.clock]).all(|clock| automaton.followed_clocks[clock]).then_some(bound)
+    (bound.clocks() & !automaton.followed_clocks == 0).then_some(bound)
 }
 
-impl Context<'_> {
+impl Context {
     /// The clock values at which some data lead `diagram` to `true` or to an edge that is `wanted`.
     pub fn region_of(
         &mut self,
@@ -21,7 +21,8 @@ impl Context<'_> {
         wanted: &dyn Fn(Edge) -> bool,
         memo: &mut Memo,
     ) -> Diagram {
-        let treat = |condition| followed(&self.conditions, automaton, condition).map_or(Treat::Exists, |_| Treat::Keep);
+        let treat =
+            |condition| followed(&self.spec.conditions, automaton, condition).map_or(Treat::Exists, |_| Treat::Keep);
         self.diagrams.rewrite(diagram, &treat, &|edge| Diagram::constant(wanted(automaton.edges[edge])), memo)
     }
 
@@ -41,9 +42,9 @@ impl Context<'_> {
         regions
     }
 
-    /// A region as a union of zones.
-    pub fn zones(&mut self, region: Diagram) -> Vec<Zone> {
-        let (mut union, mut paths) = (Vec::new(), vec![(region, Zone::everything(self.plan.clocks.len()))]);
+    /// A region as a union of zones over these clocks.
+    pub fn zones(&mut self, clocks: u64, region: Diagram) -> Vec<Zone> {
+        let (mut union, mut paths) = (Vec::new(), vec![(region, Zone::everything(clocks))]);
         while let Some((rest, zone)) = paths.pop() {
             if rest == Diagram::FALSE || self.diagrams.spend(zone.size() + union.len()).is_err() {
                 continue;
@@ -65,14 +66,7 @@ impl Context<'_> {
         let mut region = Diagram::FALSE;
         for zone in union {
             let literals: Vec<_> = zone.constraints().map(|constraint| self.literal(constraint)).collect();
-            let inside = literals.into_iter().fold(Diagram::TRUE, |inside, literal| {
-                let variable = self.diagrams.variable(literal.condition as u32);
-                if literal.holds {
-                    self.diagrams.and(inside, variable)
-                } else {
-                    self.diagrams.and_not(inside, variable)
-                }
-            });
+            let inside = self.all_of(&literals);
             region = self.diagrams.or(region, inside);
         }
         // Each derived condition is a level of recursion in every operation on diagrams.
@@ -82,28 +76,39 @@ impl Context<'_> {
         region
     }
 
+    pub fn all_of(&mut self, literals: &[Literal]) -> Diagram {
+        literals.iter().fold(Diagram::TRUE, |all, literal| {
+            let variable = self.diagrams.variable(literal.condition as u32);
+            if literal.holds { self.diagrams.and(all, variable) } else { self.diagrams.and_not(all, variable) }
+        })
+    }
+
     /// The clock values outside `region`. It is plainly true or false if that is all of them or none.
-    pub fn complement(&mut self, region: Diagram) -> Diagram {
+    pub fn complement(&mut self, clocks: u64, region: Diagram) -> Diagram {
         let outside = self.diagrams.not(region);
         match outside.is_constant() {
             true => outside,
-            false if self.zones(outside).is_empty() => Diagram::FALSE,
-            false if self.zones(region).is_empty() => Diagram::TRUE,
+            false if self.zones(clocks, outside).is_empty() => Diagram::FALSE,
+            false if self.zones(clocks, region).is_empty() => Diagram::TRUE,
             false => outside,
         }
     }
 
     pub fn literal(&mut self, Constraint { plus, minus, at_most }: Constraint) -> Literal {
-        self.conditions.clock((plus, minus), at_most, &self.plan.clocks).expect("a zone's constraints are not trivial")
+        self.spec
+            .conditions
+            .clock((plus, minus), at_most, &self.spec.plan.clocks)
+            .expect("a zone's constraints are not trivial")
     }
 
     /// The clock values from which `edge` leads into its target's region.
-    pub fn before(&mut self, edge: Edge, regions: &[Diagram]) -> Diagram {
+    pub fn before(&mut self, clocks: u64, edge: Edge, regions: &[Diagram]) -> Diagram {
         let (region, resets) = (regions[edge.target as usize], self.resets(edge));
-        if region.is_constant() || resets.is_empty() {
+        if region.is_constant() || resets == 0 {
             return region;
         }
-        let union: Vec<_> = self.zones(region).into_iter().filter_map(|zone| zone.before_reset(resets)).collect();
+        let union: Vec<_> =
+            self.zones(clocks, region).into_iter().filter_map(|zone| zone.before_reset(resets)).collect();
         self.region(&union)
     }
 
@@ -117,11 +122,5 @@ impl Context<'_> {
             Test::Clock(bound) => bound,
             Test::Data(_) => unreachable!("regions test only clocks"),
         }
-    }
-}
-
-impl<'p> Context<'p> {
-    pub fn resets(&self, edge: Edge) -> &'p [usize] {
-        edge.action.map_or(&[], |action| &self.plan.actions[action as usize].resets)
     }
 }

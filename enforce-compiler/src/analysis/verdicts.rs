@@ -1,20 +1,20 @@
 //! Exact verdicts for regexes and automata, over finite continuations and with clocks.
 
 use super::reach::{Reach, Via};
-use super::zone;
+use super::zone::{self, Constraint};
 use crate::automata::{Automaton, Context, Sized, State};
 use crate::diagram::{Diagram, Memo};
 use crate::plan::{Deadline, Judgement, Window};
 
 /// Makes each step after which acceptance is out of reach a violation that changes nothing, and gives a deadline to
 /// each state from which waiting puts it out of reach.
-pub fn mark_hopeless(context: &mut Context<'_>, automaton: &mut Automaton) -> Sized<()> {
+pub fn mark_hopeless(context: &mut Context, automaton: &mut Automaton) -> Sized<()> {
     let accepting: Vec<_> = automaton.states.iter().map(|state| Diagram::constant(state.label.accepting)).collect();
     let live = Reach::new(context, automaton)?.leading_to(context, &accepting, Via::Any)?;
     automaton.states[0].label.doomed = !context.holds_at_start(live[0]);
 
     let edges = automaton.edges.to_vec();
-    let hopeful: Vec<_> = edges.iter().map(|&edge| context.before(edge, &live)).collect();
+    let hopeful: Vec<_> = edges.iter().map(|&edge| context.before(automaton.followed_clocks, edge, &live)).collect();
     let graph = crate::automata::Graph::new(&context.diagrams, automaton);
     let mut leaves: Vec<_> = (0..edges.len()).map(|edge| context.diagrams.leaf(edge)).collect();
     for state in 0..graph.states {
@@ -32,23 +32,23 @@ pub fn mark_hopeless(context: &mut Context<'_>, automaton: &mut Automaton) -> Si
 
     let mut expired = None;
     for (state, &region) in live.iter().enumerate().filter(|(_, region)| !region.is_constant()) {
-        let windows = windows(context, region);
+        let windows = windows(context, automaton.followed_clocks, region);
         if windows.iter().any(|window| !window.limits.is_empty()) {
             let target = *expired.get_or_insert_with(|| {
                 let mut sink = State { name: "Expired".into(), ..State::new(true) };
                 sink.label.doomed = true;
                 automaton.add_sink(&mut context.diagrams, sink) as u32
             });
-            automaton.states[state].label.deadline = Some(Deadline { windows, target });
+            automaton.states[state].label.deadlines.push(Deadline { windows, target });
         }
     }
     Ok(context.diagrams.within_budget()?)
 }
 
 /// The zones of a region that is closed under going back in time.
-fn windows(context: &mut Context<'_>, region: Diagram) -> Vec<Window> {
+fn windows(context: &mut Context, clocks: u64, region: Diagram) -> Vec<Window> {
     let mut union = Vec::new();
-    for part in context.zones(region) {
+    for part in context.zones(clocks, region) {
         zone::insert(&mut union, &part.past());
     }
     let window = |zone: &zone::Zone| {
@@ -66,24 +66,38 @@ fn windows(context: &mut Context<'_>, region: Diagram) -> Vec<Window> {
 }
 
 /// Finds the clock values at which no continuation can violate or leave acceptance.
-pub fn mark_settled(context: &mut Context<'_>, automaton: &mut Automaton) -> Sized<()> {
+pub fn mark_settled(context: &mut Context, automaton: &mut Automaton) -> Sized<()> {
     let mut breaking = context.regions_of(automaton, &|_| true, &|edge| edge.judgement == Judgement::Violates);
     for (region, state) in breaking.iter_mut().zip(&automaton.states) {
         *region = if state.label.accepting { *region } else { Diagram::TRUE };
     }
     let breakable = Reach::new(context, automaton)?.leading_to(context, &breaking, Via::Any)?;
     for (state, region) in automaton.states.iter_mut().zip(breakable) {
-        state.label.settled = context.complement(region);
+        state.label.settled = context.complement(automaton.followed_clocks, region);
     }
     Ok(context.diagrams.within_budget()?)
 }
 
-/// For each state, the clock values at which its deadline has passed.
-pub fn overdue(context: &mut Context<'_>, automaton: &Automaton, reach: &Reach) -> Sized<Vec<Diagram>> {
-    if automaton.states.iter().all(|state| state.label.deadline.is_none()) {
-        return Ok(vec![Diagram::FALSE; automaton.states.len()]);
-    }
-    let accepting: Vec<_> = automaton.states.iter().map(|state| Diagram::constant(state.label.accepting)).collect();
-    let live = reach.leading_to(context, &accepting, Via::Any)?;
-    Ok(live.into_iter().map(|region| context.complement(region)).collect())
+/// For each state, the clock values at which a deadline has passed.
+pub fn overdue(context: &mut Context, automaton: &Automaton) -> Vec<Diagram> {
+    let mut passed = |deadline: &Deadline| {
+        let in_time = deadline.windows.iter().fold(Diagram::FALSE, |any, window| {
+            let limits = window.limits.iter().map(|&(clock, nanos)| Constraint {
+                plus: Some(clock),
+                minus: None,
+                at_most: nanos.into(),
+            });
+            let literals: Vec<_> =
+                limits.map(|limit| context.literal(limit)).chain(window.open_if.iter().copied()).collect();
+            let open = context.all_of(&literals);
+            context.diagrams.or(any, open)
+        });
+        context.diagrams.not(in_time)
+    };
+    let by_state: Vec<Vec<_>> =
+        automaton.states.iter().map(|state| state.label.deadlines.iter().map(&mut passed).collect()).collect();
+    by_state
+        .into_iter()
+        .map(|all| all.into_iter().fold(Diagram::FALSE, |any, one| context.diagrams.or(any, one)))
+        .collect()
 }

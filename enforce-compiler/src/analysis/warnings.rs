@@ -1,6 +1,6 @@
 //! What compiles, but probably does not say what was meant.
 
-use super::Part;
+use super::Parts;
 use super::class::Prospects;
 use super::reach::Reach;
 use crate::Diagnostic;
@@ -9,7 +9,7 @@ use crate::check::StateSpec;
 use crate::diagram::Memo;
 
 /// The states that no trace reaches and the edges that none takes, in an automaton as it was written.
-pub fn unreachable(context: &mut Context<'_>, states: &[StateSpec], automaton: &Automaton) -> Sized<Vec<Diagnostic>> {
+pub fn unreachable(context: &mut Context, states: &[StateSpec], automaton: &Automaton) -> Sized<Vec<Diagnostic>> {
     let (reach, mut warnings) = (Reach::new(context, automaton)?, Vec::new());
     for (number, (state, reachable)) in states.iter().zip(reach.reachable_states(context)?).enumerate() {
         if !reachable {
@@ -33,12 +33,14 @@ pub fn unreachable(context: &mut Context<'_>, states: &[StateSpec], automaton: &
 }
 
 /// Warnings about whole requirements.
-pub fn on_requirements(context: &Context<'_>, parts: &[Part], prospects: &[Prospects]) -> Vec<Diagnostic> {
+pub fn on_requirements(context: &Context, parts: &Parts, prospects: &[Prospects]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for (number, requirement) in context.plan.requirements.iter().enumerate() {
-        let own = || parts.iter().zip(prospects).filter(|(part, _)| part.requirement == number);
+        let own = || parts.machines.iter().zip(prospects).filter(|(part, _)| part.requirement == number);
         let warn = |message| Diagnostic::warning(requirement.span, message);
-        if own().all(|(part, _)| context.holds_at_start(part.automaton.states[0].label.settled)) {
+        if parts.circuits.iter().any(|(circuit, _)| circuit.requirement == number) {
+            continue;
+        } else if own().all(|(part, _)| context.holds_at_start(part.automaton.states[0].label.settled)) {
             warnings.push(warn("every trace satisfies this requirement").help("remove it, or check what it says"));
         } else if own().all(|(_, part)| !part.can_fail) && own().any(|(_, part)| !part.can_settle) {
             warnings.push(

@@ -28,12 +28,13 @@ struct Visit {
 }
 
 /// The trace in words, such as "`ask` at 0s, then nothing for more than 2s"; nothing if the search gives up.
-pub fn trace(context: &Context<'_>, automaton: &Automaton, via: Via, goal: Goal<'_>) -> Option<String> {
+pub fn trace(context: &Context, automaton: &Automaton, via: Via, goal: Goal<'_>) -> Option<String> {
     let start = Visit { state: 0, clocks: vec![0; context.plan.clocks.len()], now: 0, from: None };
     let (mut visits, mut seen) = (vec![start], FxHashSet::default());
     for current in 0..MOST_VISITS {
         let (state, earlier, then) = visits.get(current).map(|visit| (visit.state, visit.clocks.clone(), visit.now))?;
-        for delay in delays(context, automaton, &earlier) {
+        let begins = current == 0 && context.plan.starts_at_first_event();
+        for delay in if begins { vec![0] } else { delays(context, automaton, &earlier) } {
             let (clocks, now): (Vec<_>, _) = (earlier.iter().map(|clock| clock + delay).collect(), then + delay);
             if let Goal::Waiting(regions) = goal
                 && !outcomes(context, automaton, regions[state], &clocks)
@@ -42,7 +43,9 @@ pub fn trace(context: &Context<'_>, automaton: &Automaton, via: Via, goal: Goal<
             {
                 return Some(tell(&visits, current, format!("nothing for more than {}", duration_text(delay - 1))));
             }
-            for event in (0..context.plan.events.len()).filter(|&event| via.has_event(context, event)) {
+            for event in (0..context.plan.events.len())
+                .filter(|&event| via.has_event(context, event) && (!begins || context.plan.can_begin(event)))
+            {
                 for (leaf, data) in outcomes(context, automaton, automaton.row(state)[event], &clocks) {
                     let edge: Edge = automaton.edges[context.diagrams.number(leaf)];
                     let words = || describe(context, event, &data, now);
@@ -50,12 +53,12 @@ pub fn trace(context: &Context<'_>, automaton: &Automaton, via: Via, goal: Goal<
                         Goal::Violation if edge.judgement == Judgement::Violates => {
                             return Some(tell(&visits, current, words()));
                         }
-                        Goal::Step if via.has_edge(edge) => return Some(words()),
+                        Goal::Step if edge.is_allowed() => return Some(words()),
                         _ => {}
                     }
                     let mut clocks = clocks.clone();
-                    context.resets(edge).iter().for_each(|&clock| clocks[clock] = 0);
-                    if via.has_edge(edge) && visits.len() < MOST_VISITS && seen.insert((edge.target, clocks.clone())) {
+                    super::zone::members(context.resets(edge)).for_each(|clock| clocks[clock] = 0);
+                    if edge.is_allowed() && visits.len() < MOST_VISITS && seen.insert((edge.target, clocks.clone())) {
                         visits.push(Visit { state: edge.target as usize, clocks, now, from: Some((current, words())) });
                     }
                 }
@@ -66,7 +69,7 @@ pub fn trace(context: &Context<'_>, automaton: &Automaton, via: Via, goal: Goal<
 }
 
 /// No wait, and each wait that brings a clock to one side of a bound.
-fn delays(context: &Context<'_>, automaton: &Automaton, clocks: &[i128]) -> Vec<i128> {
+fn delays(context: &Context, automaton: &Automaton, clocks: &[i128]) -> Vec<i128> {
     let mut delays = vec![0];
     for bound in
         (0..context.conditions.len() as u32).filter_map(|number| followed(&context.conditions, automaton, number))
@@ -84,7 +87,7 @@ fn delays(context: &Context<'_>, automaton: &Automaton, clocks: &[i128]) -> Vec<
 
 /// Each leaf that `diagram` can reach at these clock values, with data that lead there.
 fn outcomes<'c>(
-    context: &'c Context<'_>,
+    context: &'c Context,
     automaton: &Automaton,
     diagram: Diagram,
     clocks: &[i128],
@@ -108,7 +111,7 @@ fn outcomes<'c>(
     leaves
 }
 
-fn describe(context: &Context<'_>, event: usize, data: &[&str], now: i128) -> String {
+fn describe(context: &Context, event: usize, data: &[&str], now: i128) -> String {
     let mut words = match context.plan.events[event].name.as_str() {
         "" => "a step".into(),
         name => format!("`{name}`"),

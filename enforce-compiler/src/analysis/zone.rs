@@ -5,9 +5,11 @@ use crate::plan::ClockBound;
 
 const UNBOUNDED: i128 = i128::MAX;
 
-/// A non-empty zone in canonical form. Dimension 0 is the constant zero, and clock `c` is dimension `c + 1`.
+/// A non-empty zone in canonical form. Dimension 0 is the constant zero, and its clocks follow in order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Zone {
+    /// Its clocks, as bits.
+    clocks: u64,
     dimensions: usize,
     /// The bound on `row - column`.
     bounds: Vec<i128>,
@@ -26,16 +28,20 @@ fn add(one: i128, other: i128) -> i128 {
 }
 
 impl Zone {
-    pub fn everything(clocks: usize) -> Zone {
-        let dimensions = clocks + 1;
+    pub fn everything(clocks: u64) -> Zone {
+        let dimensions = clocks.count_ones() as usize + 1;
         let bound =
             |place: usize| if place < dimensions || place / dimensions == place % dimensions { 0 } else { UNBOUNDED };
-        Zone { dimensions, bounds: (0..dimensions * dimensions).map(bound).collect() }
+        Zone { clocks, dimensions, bounds: (0..dimensions * dimensions).map(bound).collect() }
     }
 
     /// The cost of an operation, for budgets.
     pub fn size(&self) -> usize {
         self.bounds.len()
+    }
+
+    fn dimension(&self, clock: usize) -> usize {
+        (self.clocks & !(u64::MAX << clock)).count_ones() as usize + 1
     }
 
     fn get(&self, row: usize, column: usize) -> i128 {
@@ -48,7 +54,7 @@ impl Zone {
 
     /// Keeps the values at which `bound` has this truth, and says whether any are left. If not, the zone is spoilt.
     pub fn require(&mut self, bound: &ClockBound, holds: bool) -> bool {
-        let (plus, minus) = (bound.clock + 1, bound.minus.map_or(0, |minus| minus + 1));
+        let (plus, minus) = (self.dimension(bound.clock), bound.minus.map_or(0, |minus| self.dimension(minus)));
         if holds { self.tighten(plus, minus, bound.at_most) } else { self.tighten(minus, plus, -bound.at_most - 1) }
     }
 
@@ -87,8 +93,9 @@ impl Zone {
     }
 
     /// The values from which resetting these clocks leads into the zone.
-    pub fn before_reset(mut self, clocks: &[usize]) -> Option<Zone> {
-        for dimension in clocks.iter().map(|clock| clock + 1) {
+    pub fn before_reset(mut self, clocks: u64) -> Option<Zone> {
+        for clock in members(clocks & self.clocks) {
+            let dimension = self.dimension(clock);
             self.tighten(dimension, 0, 0).then_some(())?;
             for other in (0..self.dimensions).filter(|&other| other != dimension) {
                 self.set(dimension, other, UNBOUNDED);
@@ -100,17 +107,23 @@ impl Zone {
 
     /// Constraints that define the zone, without the differences that bounds on single clocks imply.
     pub fn constraints(&self) -> impl Iterator<Item = Constraint> {
-        (0..self.bounds.len()).filter_map(|place| {
+        let clock = |dimension: usize| members(self.clocks).nth(dimension.checked_sub(1)?);
+        (0..self.bounds.len()).filter_map(move |place| {
             let (row, column, at_most) = (place / self.dimensions, place % self.dimensions, self.bounds[place]);
             let implied = match (row, column) {
                 (0, _) => 0,
                 (_, 0) => UNBOUNDED,
                 _ => add(self.get(row, 0), self.get(0, column)),
             };
-            let (plus, minus) = (row.checked_sub(1), column.checked_sub(1));
+            let (plus, minus) = (clock(row), clock(column));
             (row != column && at_most < implied).then_some(Constraint { plus, minus, at_most })
         })
     }
+}
+
+/// The clocks in a set of bits.
+pub fn members(clocks: u64) -> impl Iterator<Item = usize> {
+    (0..64 - clocks.leading_zeros() as usize).filter(move |clock| clocks >> clock & 1 == 1)
 }
 
 /// Adds `zone` to a union unless one member includes it, and says whether it did.

@@ -5,7 +5,7 @@ use crate::check::StateSpec;
 use crate::diagram::Diagram;
 use crate::plan::Judgement;
 
-pub fn translate(context: &mut Context<'_>, states: &[StateSpec]) -> Sized<Automaton> {
+pub fn translate(context: &mut Context, states: &[StateSpec]) -> Sized<Automaton> {
     let mut automaton = Automaton::new(context.events);
     automaton.check_size(states.len())?;
     for (number, state) in states.iter().enumerate() {
@@ -26,7 +26,7 @@ pub fn translate(context: &mut Context<'_>, states: &[StateSpec]) -> Sized<Autom
 }
 
 /// For each edge of `state`, when it is the one taken by some event.
-pub fn taken(context: &mut Context<'_>, state: &StateSpec) -> Vec<Diagram> {
+pub fn taken(context: &mut Context, state: &StateSpec) -> Vec<Diagram> {
     let mut unclaimed = vec![Diagram::TRUE; context.events];
     let take = |edge: &crate::check::EdgeSpec| {
         let mut taken = Diagram::FALSE;

@@ -9,34 +9,29 @@ use crate::interner::Interner;
 use crate::plan::Edge;
 use rustc_hash::FxHashMap;
 
-/// The minimal automaton, and for each of its states the last of the old ones that it stands for.
-pub fn minimise(diagrams: &mut Diagrams, automaton: &Automaton) -> Sized<(Automaton, Vec<usize>)> {
+pub fn minimise(diagrams: &mut Diagrams, automaton: &Automaton) -> Sized<Automaton> {
     let graph = Graph::new(diagrams, automaton);
     let blocks = Partition::new(automaton, &graph).refine(diagrams)?;
 
     // Deadlines lead to states that no step does.
-    let deadlines = automaton.states.iter().map(|state| Some(state.label.deadline.as_ref()?.target as usize));
-    let deadlines: Vec<_> = deadlines.collect();
+    let deadlines = |&state: &usize| automaton.states[state].label.deadlines.iter().map(|one| one.target as usize);
     let mut reachable = vec![false; graph.states];
     let mut roots = vec![0];
     while !roots.is_empty() {
         let found = graph.postorder(roots.into_iter(), &|vertex| !matches!(vertex, Vertex::State(s) if reachable[s]));
         let found: Vec<_> = found.into_iter().filter(|&number| number < graph.states).collect();
         found.iter().for_each(|&state| reachable[state] = true);
-        roots = found.iter().filter_map(|&state| deadlines[state]).filter(|&target| !reachable[target]).collect();
+        roots = found.iter().flat_map(deadlines).filter(|&target| !reachable[target]).collect();
     }
 
-    let (mut numbers, mut originals) = (vec![usize::MAX; graph.states], Vec::new());
-    let mut minimal = Automaton { followed_clocks: automaton.followed_clocks.clone(), ..Automaton::new(graph.events) };
+    let mut numbers = vec![usize::MAX; graph.states];
+    let mut minimal = Automaton { followed_clocks: automaton.followed_clocks, ..Automaton::new(graph.events) };
     for (old, state) in automaton.states.iter().enumerate().filter(|&(old, _)| reachable[old]) {
         let number = &mut numbers[blocks[old]];
         if *number == usize::MAX {
-            *number = originals.len();
-            originals.push(old);
+            *number = minimal.states.len();
             minimal.states.push(state.clone());
             minimal.cells.extend_from_slice(automaton.row(old));
-        } else {
-            originals[*number] = old;
         }
     }
     let renumber = |old: u32| numbers[blocks[old as usize]];
@@ -44,11 +39,11 @@ pub fn minimise(diagrams: &mut Diagrams, automaton: &Automaton) -> Sized<(Automa
         automaton.edges.iter().map(|edge| minimal.leaf(diagrams, renumber(edge.target), edge.judgement, edge.action));
     let leaves: Vec<_> = leaves.collect();
     Automaton::replace_edges(diagrams, &mut minimal.cells, &leaves, &mut Memo::default());
-    for deadline in minimal.states.iter_mut().filter_map(|state| state.label.deadline.as_mut()) {
+    for deadline in minimal.states.iter_mut().flat_map(|state| &mut state.label.deadlines) {
         deadline.target = renumber(deadline.target) as u32;
     }
     diagrams.within_budget()?;
-    Ok((minimal, originals))
+    Ok(minimal)
 }
 
 /// What a vertex does, given the current blocks.

@@ -1,28 +1,45 @@
 //! Checked requirements to deterministic automata whose guards are decision diagrams.
 
+pub mod circuit;
 pub mod explicit;
 pub mod formula;
 mod graph;
 mod minimise;
 pub mod regex;
+pub mod timed;
 
 pub use graph::{Graph, Vertex};
 pub use minimise::minimise;
 
-use crate::check::{Conditions, Formula, FormulaId, Formulas};
+use crate::check::{Formula, FormulaId, Formulas, Spec};
 use crate::diagram::{Diagram, Diagrams, Exhausted, Memo, Treat};
 use crate::interner::Interner;
 use crate::limits;
-use crate::plan::{Deadline, Edge, Judgement, Plan};
+use crate::plan::{Deadline, Edge, Judgement};
 
-/// What the automata of one property share.
-pub struct Context<'p> {
-    pub plan: &'p Plan,
+/// The variables of diagrams are the conditions, and from here on the claims and memories of temporal operators.
+pub const FIRST_CLAIM: u32 = 1 << 24;
+
+/// What the automata of one property share. It dereferences to the spec.
+pub struct Context {
+    pub spec: Spec,
     pub diagrams: Diagrams,
-    pub conditions: Conditions,
-    pub formulas: Formulas,
     /// How many events there are. It may be one more than the plan has, for "anything else".
     pub events: usize,
+}
+
+impl std::ops::Deref for Context {
+    type Target = Spec;
+
+    fn deref(&self) -> &Spec {
+        &self.spec
+    }
+}
+
+impl std::ops::DerefMut for Context {
+    fn deref_mut(&mut self) -> &mut Spec {
+        &mut self.spec
+    }
 }
 
 /// What grew past its limit.
@@ -31,6 +48,7 @@ pub enum TooLarge {
     States(usize),
     Operators,
     Machines,
+    Circuit,
     Work,
 }
 
@@ -51,7 +69,7 @@ pub struct Automaton {
     pub cells: Vec<Diagram>,
     pub edges: Interner<Edge>,
     /// The clocks that nothing else resets, so that the analyses can follow them. Others count as plain conditions.
-    pub followed_clocks: Vec<bool>,
+    pub followed_clocks: u64,
 }
 
 #[derive(Clone)]
@@ -68,25 +86,19 @@ pub struct Label {
     pub settled: Diagram,
     pub doomed: bool,
     pub fresh: bool,
-    pub deadline: Option<Deadline>,
+    pub deadlines: Vec<Deadline>,
 }
 
 impl State {
     pub fn new(accepting: bool) -> State {
-        let label = Label { accepting, settled: Diagram::FALSE, doomed: false, fresh: false, deadline: None };
+        let label = Label { accepting, settled: Diagram::FALSE, doomed: false, fresh: false, deadlines: Vec::new() };
         State { name: String::new(), label }
     }
 }
 
 impl Automaton {
     pub fn new(events: usize) -> Automaton {
-        Automaton {
-            events,
-            states: Vec::new(),
-            cells: Vec::new(),
-            edges: Interner::default(),
-            followed_clocks: Vec::new(),
-        }
+        Automaton { events, states: Vec::new(), cells: Vec::new(), edges: Interner::default(), followed_clocks: 0 }
     }
 
     pub fn row(&self, state: usize) -> &[Diagram] {
@@ -117,6 +129,20 @@ impl Automaton {
         number
     }
 
+    /// Before any step a formula has no claims, so its verdict is final only if every first step agrees on it.
+    fn judge_initial(&mut self, diagrams: &mut Diagrams) {
+        let mut every_step = |test: &dyn Fn(Edge) -> bool| {
+            let (differs, mut memo) = (|edge: usize| Diagram::constant(!test(self.edges[edge])), Memo::default());
+            self.row(0)
+                .iter()
+                .all(|&cell| diagrams.rewrite(cell, &|_| Treat::Exists, &differs, &mut memo) == Diagram::FALSE)
+        };
+        let violates = |edge: Edge| edge.judgement == Judgement::Violates;
+        let settles = |edge: Edge| !violates(edge) && self.states[edge.target as usize].label.settled == Diagram::TRUE;
+        let verdicts = (every_step(&violates), Diagram::constant(every_step(&settles)));
+        (self.states[0].label.doomed, self.states[0].label.settled) = verdicts;
+    }
+
     /// Replaces each edge in `cells` by its diagram in `replacements`.
     pub fn replace_edges(diagrams: &mut Diagrams, cells: &mut [Diagram], replacements: &[Diagram], memo: &mut Memo) {
         for cell in cells {
@@ -125,7 +151,17 @@ impl Automaton {
     }
 }
 
-impl Context<'_> {
+impl Context {
+    pub fn new(spec: Spec, unnamed_events: usize) -> Context {
+        Context { events: spec.plan.events.len() + unnamed_events, spec, diagrams: Diagrams::new() }
+    }
+
+    /// The clocks that an edge resets, as bits.
+    pub fn resets(&self, edge: Edge) -> u64 {
+        let resets = edge.action.iter().flat_map(|&action| &self.plan.actions[action as usize].resets);
+        resets.fold(0, |all, clock| all | 1 << clock)
+    }
+
     /// When a formula about one step holds of `event`.
     pub fn step_condition(&mut self, formula: FormulaId, event: usize) -> Diagram {
         fn build(diagrams: &mut Diagrams, formulas: &Formulas, formula: FormulaId, event: usize) -> Diagram {
@@ -137,7 +173,7 @@ impl Context<'_> {
                 _ => connect(diagrams, formula, &operands, event),
             }
         }
-        build(&mut self.diagrams, &self.formulas, formula, event)
+        build(&mut self.diagrams, &self.spec.formulas, formula, event)
     }
 
     /// For each event, the first one that none of these formulas tells from it.

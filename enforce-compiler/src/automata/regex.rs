@@ -9,14 +9,14 @@ use crate::plan::Judgement;
 use rustc_hash::FxHashMap;
 
 /// The automaton that accepts the words of `regex`.
-pub fn matching(context: &mut Context<'_>, regex: &Regex) -> Sized<Automaton> {
+pub fn matching(context: &mut Context, regex: &Regex) -> Sized<Automaton> {
     let mut terms = Terms::new();
     let start = terms.import(regex);
     terms.explore(context, start, |matches| (matches, Judgement::Fine))
 }
 
 /// The automaton whose violating steps are those at which a run that `regex` matches ends.
-pub fn avoiding(context: &mut Context<'_>, regex: &Regex) -> Sized<Automaton> {
+pub fn avoiding(context: &mut Context, regex: &Regex) -> Sized<Automaton> {
     let mut terms = Terms::new();
     let run = terms.import(regex);
     let start = terms.then(EVERYTHING, run);
@@ -68,7 +68,7 @@ impl Terms {
     /// `judge` says, from whether a regex is nullable, if its state accepts and what a step into it is.
     fn explore(
         &mut self,
-        context: &mut Context<'_>,
+        context: &mut Context,
         start: usize,
         judge: fn(bool) -> (bool, Judgement),
     ) -> Sized<Automaton> {
@@ -92,7 +92,7 @@ impl Terms {
         Ok(automaton)
     }
 
-    fn derivative(&mut self, context: &mut Context<'_>, term: usize, event: usize) -> Diagram {
+    fn derivative(&mut self, context: &mut Context, term: usize, event: usize) -> Diagram {
         if let Some(&known) = self.derivatives.get(&(term, event)) {
             return known;
         } else if context.diagrams.spend(16).is_err() {
@@ -113,14 +113,14 @@ impl Terms {
                 let started = self.derivative(context, first, event);
                 let skipped = if self.nullable[first] { self.derivative(context, rest, event) } else { nothing };
                 self.lift(&mut context.diagrams, &[started, skipped], |terms, parts| {
-                    let continued = terms.then(parts[0], rest);
+                    let continued = terms.each_then(parts[0], rest);
                     terms.either(vec![continued, parts[1]])
                 })
             }
             Term::Repeat { body, least, most } => {
                 let rest = self.repeat(body, least.saturating_sub(1), if most == UNBOUNDED { most } else { most - 1 });
                 let started = self.derivative(context, body, event);
-                self.lift(&mut context.diagrams, &[started], |terms, started| terms.then(started[0], rest))
+                self.lift(&mut context.diagrams, &[started], |terms, started| terms.each_then(started[0], rest))
             }
             Term::Either(all) => self.derive_all(context, &all, event, Self::either),
             Term::Both(all) => self.derive_all(context, &all, event, Self::both),
@@ -132,7 +132,7 @@ impl Terms {
     /// Joins the plain derivatives at once, and those with conditions one by one, so that equal results merge early.
     fn derive_all(
         &mut self,
-        context: &mut Context<'_>,
+        context: &mut Context,
         all: &[usize],
         event: usize,
         join: fn(&mut Self, Vec<usize>) -> usize,
@@ -213,6 +213,13 @@ impl Terms {
             (EMPTY, other) | (other, EMPTY) => other,
             _ => self.add(Term::Then(first, rest)),
         }
+    }
+
+    /// `(a | b) rest` as `a rest | b rest`. Flat unions are sets of positions (Antimirov), so far fewer are distinct.
+    fn each_then(&mut self, first: usize, rest: usize) -> usize {
+        let Term::Either(any) = self.all[first].clone() else { return self.then(first, rest) };
+        let continued = any.into_iter().map(|one| self.then(one, rest)).collect();
+        self.either(continued)
     }
 
     fn repeat(&mut self, body: usize, least: u32, most: u32) -> usize {

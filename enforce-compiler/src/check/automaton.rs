@@ -21,7 +21,8 @@ impl Checker<'_> {
             }
         }
         self.each(states.iter().enumerate(), |this, (number, state)| {
-            let edges = this.each(&state.edges, |this, edge| this.edge(edge, number, &numbers))?;
+            let edges =
+                this.in_order(&state.edges, |this, edge| this.edge(edge, number, &numbers), |edge| edge.condition)?;
             Some(StateSpec { name: state.name.text.clone(), span: state.name.span, accepting: state.accepting, edges })
         })
     }
@@ -72,15 +73,7 @@ impl Checker<'_> {
             return Some(None);
         }
         action.text = texts.join("; ");
-        action.resets.sort_unstable();
-        action.resets.dedup();
-        let actions = &mut self.spec.plan.actions;
-        let same = actions
-            .iter()
-            .position(|other| (&other.resets, &other.assignments) == (&action.resets, &action.assignments));
-        let number = same.unwrap_or(actions.len());
-        actions.extend(same.is_none().then_some(action));
-        Some(Some(number as u32))
+        Some(Some(self.spec.plan.add_action(action)))
     }
 
     fn reset(&mut self, name: &ast::Name) -> Option<usize> {

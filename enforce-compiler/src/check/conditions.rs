@@ -3,18 +3,18 @@
 use crate::plan::{ClockBound, Condition, Literal, Term, Test};
 use rustc_hash::FxHashMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Conditions {
     all: Vec<Condition>,
     numbers: FxHashMap<Test, usize>,
 }
 
 impl Conditions {
-    /// A term that can fault gets a new number each time. It then comes after whatever is written before it, so that a
-    /// machine never computes `total / n` where `n != 0 &&` would have stopped it.
-    pub fn data(&mut self, term: Term, texts: [String; 2]) -> usize {
-        let shared = !term.can_fault();
-        self.add(Test::Data(term), shared, || texts)
+    /// Machines test conditions in order, so a term that can fault is numbered from `after` on, past those that guard
+    /// it. A machine then never computes `total / n` where `n != 0 &&` would have stopped it.
+    pub fn data(&mut self, term: Term, texts: [String; 2], after: usize) -> usize {
+        let least = if term.can_fault() { after } else { 0 };
+        self.add(Test::Data(term), least, || texts)
     }
 
     /// `plus - minus <= at_most`, where a missing clock reads zero: a literal, or its constant value.
@@ -29,7 +29,7 @@ impl Conditions {
             Some(_) if minus.is_none() && at_most < 0 => Err(false),
             Some(clock) if minus.is_none_or(|minus| clock < minus) => {
                 let bound = ClockBound { clock, minus, at_most };
-                Ok(Literal { condition: self.add(Test::Clock(bound), true, || bound.texts(names)), holds: true })
+                Ok(Literal { condition: self.add(Test::Clock(bound), 0, || bound.texts(names)), holds: true })
             }
             _ => match self.clock((minus, plus), -at_most - 1, names) {
                 Ok(opposite) => Ok(Literal { holds: false, ..opposite }),
@@ -38,12 +38,18 @@ impl Conditions {
         }
     }
 
-    fn add(&mut self, test: Test, shared: bool, texts: impl FnOnce() -> [String; 2]) -> usize {
-        let number = if shared { *self.numbers.entry(test.clone()).or_insert(self.all.len()) } else { self.all.len() };
-        if number == self.all.len() {
+    fn add(&mut self, test: Test, least: usize, texts: impl FnOnce() -> [String; 2]) -> usize {
+        self.numbers.get(&test).copied().filter(|&known| known + 1 >= least).unwrap_or_else(|| {
+            self.numbers.insert(test.clone(), self.all.len());
             self.all.push(Condition { test, texts: texts() });
-        }
-        number
+            self.all.len() - 1
+        })
+    }
+
+    /// Forgets all but the first `count`.
+    pub fn truncate(&mut self, count: usize) {
+        self.all.truncate(count);
+        self.numbers.retain(|_, number| *number < count);
     }
 
     pub fn into_list(self) -> Vec<Condition> {

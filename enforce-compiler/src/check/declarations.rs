@@ -23,6 +23,7 @@ impl Checker<'_> {
                 self.spec.clock_owners.push(None);
             }
         }
+        self.spec.plan.declared_clocks = self.spec.plan.clocks.len();
         self.limit(property.name.span, "clocks", self.spec.plan.clocks.len(), limits::CLOCKS);
         self.declare_events(property, &keys, &signals);
     }

@@ -1,10 +1,10 @@
-//! Formulas: reduces every operator to the core ones, and every comparison to numbered conditions.
+//! Formulas: splits them into pieces, and reduces every comparison to numbered conditions.
 
 use super::operand::{Operand, Placed};
 use super::{Checker, Demands, Formula, FormulaId, Symbol};
 use crate::Diagnostic;
 use crate::plan::{Comparison, Term, TermKind, Type, Value};
-use crate::syntax::ast::{Expr, ExprKind, Infix, Operator, Prefix, Range};
+use crate::syntax::ast::{Expr, ExprKind, Operator, Prefix};
 
 impl Checker<'_> {
     pub(super) fn demands(&mut self, formula: &Expr) -> Option<Demands> {
@@ -15,13 +15,29 @@ impl Checker<'_> {
         self.each(conjuncts(formula), |this, conjunct| {
             match &conjunct.kind {
                 ExprKind::Prefix(Operator { kind: Prefix::Always, range: None, .. }, body) => {
-                    demands.always.extend(this.each(conjuncts(body), Self::formula)?);
+                    demands.always.extend(this.in_order(conjuncts(body), Self::formula, |&piece| piece)?);
                 }
                 _ => demands.first.push(this.formula(conjunct)?),
             }
             Some(())
         })?;
         Some(demands)
+    }
+
+    /// Like [`Self::each`], for items of which each is computed only if the `condition`s of those before it allow.
+    pub(super) fn in_order<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut check: impl FnMut(&mut Self, I) -> Option<T>,
+        condition: impl Fn(&T) -> FormulaId,
+    ) -> Option<Vec<T>> {
+        let outer = self.guards;
+        let checked = self.each(items, |this, item| {
+            check(this, item)
+                .inspect(|one| this.guards = this.guards.max(this.spec.formulas.conditions(condition(one))))
+        });
+        self.guards = outer;
+        checked
     }
 
     /// A condition on one step.
@@ -49,8 +65,8 @@ impl Checker<'_> {
                 _ => self.boolean_term(expr),
             },
             ExprKind::Compare(comparison, left, right) if !self.is_formula(left) || !self.is_formula(right) => {
-                let (left_operand, right_operand) = (self.operand(left), self.operand(right));
-                self.compare(*comparison, (left_operand?, left.span), (right_operand?, right.span))
+                let [left, right] = self.compared([left, right])?;
+                self.compare(*comparison, left, right)
             }
             ExprKind::Compare(Comparison::Equal | Comparison::NotEqual, ..)
             | ExprKind::Not(_)
@@ -60,14 +76,14 @@ impl Checker<'_> {
             | ExprKind::Iff(..) => self.connective_formula(expr),
             ExprKind::Prefix(operator, operand) => {
                 let (ages, operand) = (self.ages(operator.range.as_deref()), self.formula(operand));
-                ages?;
-                Some(self.prefix(operator.kind, operand?))
+                let formula = self.prefix(operator.kind, operand?, ages?);
+                Some(self.named(formula, expr))
             }
             ExprKind::Infix(operator, left, right) => {
                 let (left, ages, right) =
                     (self.formula(left), self.ages(operator.range.as_deref()), self.formula(right));
-                ages?;
-                Some(self.infix(operator.kind, left?, right?))
+                let formula = self.infix(operator.kind, [left?, right?], ages?);
+                Some(self.named(formula, expr))
             }
             _ => self.boolean_term(expr),
         }
@@ -89,7 +105,7 @@ impl Checker<'_> {
     }
 
     fn connective_formula(&mut self, expr: &Expr) -> Option<FormulaId> {
-        let operands = self.each(expr.children(), Self::formula)?;
+        let operands = self.in_order(expr.children(), Self::formula, |&operand| operand)?;
         let mut fields = Vec::new();
         if let ExprKind::Compare(..) = expr.kind {
             // `flag == false` is still a test of a field, and so false on events that lack it.
@@ -116,45 +132,6 @@ impl Checker<'_> {
             }
         };
         Some(self.where_carried(&fields, formula))
-    }
-
-    fn prefix(&mut self, operator: Prefix, operand: FormulaId) -> FormulaId {
-        let formulas = &mut self.spec.formulas;
-        let is_dual = matches!(operator, Prefix::WeakNext | Prefix::Always | Prefix::Historically);
-        let (truth, operand) = (formulas.constant(true), formulas.polarised(operand, !is_dual));
-        let core = formulas.add(match operator {
-            Prefix::Next | Prefix::WeakNext => Formula::Next(operand),
-            Prefix::Eventually | Prefix::Always => Formula::Until([truth, operand]),
-            Prefix::Previously => Formula::Previously(operand),
-            Prefix::Once | Prefix::Historically => Formula::Since([truth, operand]),
-        });
-        formulas.polarised(core, !is_dual)
-    }
-
-    fn infix(&mut self, operator: Infix, left: FormulaId, right: FormulaId) -> FormulaId {
-        let formulas = &mut self.spec.formulas;
-        let (not_left, not_right) = (formulas.not(left), formulas.not(right));
-        let core = match operator {
-            Infix::Until => Formula::Until([left, right]),
-            Infix::Since => Formula::Since([left, right]),
-            Infix::Release => Formula::Until([not_left, not_right]),
-            Infix::Unless => Formula::Until([not_right, formulas.and(vec![not_left, not_right])]),
-            Infix::StrongRelease => Formula::Until([right, formulas.and(vec![left, right])]),
-        };
-        let core = formulas.add(core);
-        formulas.polarised(core, !matches!(operator, Infix::Release | Infix::Unless))
-    }
-
-    fn ages(&mut self, range: Option<&Range>) -> Option<()> {
-        let Some(range) = range else { return Some(()) };
-        let [start, end] = [&range.start, &range.end].map(|bound| bound.as_ref().map(|bound| self.duration(bound)));
-        let (least, end) = (start.unwrap_or(Some(0))?, end.map_or(Some(None), |end| end.map(Some))?);
-        if end.is_some_and(|end| end + u64::from(range.inclusive) <= least) {
-            let help = if end == Some(least) { "include its end with `..=`" } else { "put the smaller age first" };
-            return self.fail(Diagnostic::error(range.span, "this range is empty").help(help));
-        }
-        let error = Diagnostic::error(range.span, "ranges on operators are not supported yet");
-        self.fail(error.help("say it with a `clock` in an `automaton`"))
     }
 
     fn boolean_term(&mut self, expr: &Expr) -> Option<FormulaId> {
@@ -222,7 +199,7 @@ impl Checker<'_> {
         }
         let mut inputs = Vec::new();
         term.inputs(&mut inputs);
-        let condition = self.spec.formulas.add(Formula::Condition(self.spec.conditions.data(term, texts)));
+        let condition = self.spec.formulas.add(Formula::Condition(self.spec.conditions.data(term, texts, self.guards)));
         let test = self.spec.formulas.polarised(condition, value);
         self.where_carried(&inputs, test)
     }

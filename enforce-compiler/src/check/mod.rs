@@ -5,14 +5,18 @@ mod conditions;
 mod declarations;
 mod events;
 mod formula;
+mod formulas;
 mod operand;
 mod regex;
+mod registers;
 mod spec;
+mod temporal;
 
 pub use conditions::Conditions;
-pub use spec::{Body, Demands, EdgeSpec, Formula, FormulaId, Formulas, Regex, Spec, StateSpec};
+pub use formulas::{Formula, FormulaId, Formulas};
+pub use spec::{Body, Demands, EdgeSpec, Piece, Regex, Spec, StateSpec};
 
-use crate::plan::{Mechanism, Plan, Requirement};
+use crate::plan::{Integer, Mechanism, Plan, Requirement, Type, Value};
 use crate::syntax::{Tokens, ast};
 use crate::{Diagnostic, Span, limits};
 use operand::Operand;
@@ -56,6 +60,8 @@ struct Checker<'a> {
     spec: Spec,
     /// For each variable, the requirement that assigns it.
     variable_owners: Vec<Option<usize>>,
+    /// How many conditions must be tested before the expression in hand, because they can keep it from being computed.
+    guards: usize,
 }
 
 /// Checks each property. One with mistakes keeps the declarations that were right, and is not `sound`.
@@ -90,7 +96,7 @@ impl<'a> Checker<'a> {
         file_symbols: &'a FxHashMap<String, Symbol>,
     ) -> Self {
         let (symbols, spec) = (FxHashMap::default(), Spec::default());
-        Checker { tokens, host, errors, file_symbols, symbols, spec, variable_owners: Vec::new() }
+        Checker { tokens, host, errors, file_symbols, symbols, spec, variable_owners: Vec::new(), guards: 0 }
     }
 
     fn property(mut self, property: &ast::Property) -> Spec {
@@ -105,6 +111,7 @@ impl<'a> Checker<'a> {
         };
         self.declare(property);
         self.mechanism(&property.mechanisms);
+        self.capacity(&property.capacities);
 
         let mut complete = !property.damaged;
         for requirement in &property.requirements {
@@ -125,6 +132,7 @@ impl<'a> Checker<'a> {
             self.errors.push(error.help("add a `require`, `match`, `never` or `automaton`"));
         }
         self.limit(name.span, "conditions", self.spec.conditions.len(), limits::CONDITIONS);
+        self.limit(name.span, "operators about the past", self.spec.formulas.ranged_past(), limits::REGISTERS);
         Spec { sound: complete && self.errors.len() == errors, embedded: self.host.is_some(), ..self.spec }
     }
 
@@ -149,6 +157,23 @@ impl<'a> Checker<'a> {
             if mechanism.is_some() {
                 (self.spec.plan.mechanism, self.spec.mechanism_span) = (mechanism, Some(*span));
             }
+        }
+    }
+
+    fn capacity(&mut self, lines: &[ast::Expr]) {
+        for line in lines {
+            let error = |message: String, help| Diagnostic::error(line.span, message).help(help);
+            self.spec.plan.capacity = match self.constant(line, Type::Int(Integer::of(false, 64))) {
+                _ if self.spec.plan.capacity.is_some() => {
+                    self.fail(error("a property has one `capacity`".into(), "remove one"))
+                }
+                Some(Value::Int(entries @ 1..)) if entries <= limits::CAPACITY as i128 => Some(entries as usize),
+                Some(_) => self.fail(error(
+                    format!("a capacity is from 1 to {}", limits::CAPACITY),
+                    "it is the most entries in a queue",
+                )),
+                None => None,
+            };
         }
     }
 

@@ -1,7 +1,7 @@
 //! Types and folds arithmetic. Integers widen where nothing can be lost, and literals take the type beside them.
 
 use super::{Checker, Symbol};
-use crate::plan::{Arithmetic, Comparison, Environment, Integer, Term, TermKind, Type, Value};
+use crate::plan::{Arithmetic, Comparison, Integer, NoNames, Term, TermKind, Type, Value};
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::{Diagnostic, Span, limits};
 use enforce_runtime::{Cause, Datum};
@@ -34,18 +34,6 @@ impl Operand {
 
 fn literal(ty: Type, value: Value) -> Term {
     Term { ty, kind: TermKind::Literal(value) }
-}
-
-struct NoNames;
-
-impl Environment for NoNames {
-    fn input(&self, _: usize) -> Datum<'_> {
-        unreachable!("only literals are folded")
-    }
-
-    fn variable(&self, _: usize) -> Datum<'_> {
-        unreachable!("only literals are folded")
-    }
 }
 
 impl Checker<'_> {
@@ -106,13 +94,14 @@ impl Checker<'_> {
                 return self.arithmetic(*operator, left?, right?);
             }
             ExprKind::Compare(comparison, left, right) => {
-                let (left, right) = (placed(self, left), placed(self, right));
-                self.comparison(*comparison, left?, right?)?
+                let [left, right] = self.compared([left, right])?;
+                self.comparison(*comparison, left, right)?
             }
             ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Implies(..) | ExprKind::Iff(..) => {
                 self.connective(expr)?
             }
-            ExprKind::Prefix(..) | ExprKind::Infix(..) | ExprKind::Count(..) => {
+            ExprKind::Count(operator, counted) => self.count_of(operator, counted, u64::MAX)?,
+            ExprKind::Prefix(..) | ExprKind::Infix(..) => {
                 let error = Diagnostic::error(expr.span, "a temporal formula is not a value");
                 return self.fail(error.help("use it as a condition in a `require`"));
             }

@@ -50,6 +50,11 @@ impl ClockBound {
         i128::from(end.as_nanos()) - i128::from(resets[self.clock].as_nanos()) <= self.at_most
     }
 
+    /// The clocks that it reads, as bits.
+    pub(crate) fn clocks(&self) -> u64 {
+        1 << self.clock | self.minus.map_or(0, |minus| 1 << minus)
+    }
+
     pub(crate) fn texts(&self, names: &[String]) -> [String; 2] {
         let subject = match self.minus {
             Some(minus) => format!("{} - {}", names[self.clock], names[minus]),

@@ -1,6 +1,7 @@
 //! How one instance is laid out in memory: the machines' states and the flags, packed into words.
 
-use super::{Plan, Type};
+use super::{Plan, RegisterKind, Storage, Type};
+use enforce_runtime::bounded::Gate;
 
 /// Where each machine's state and each flag is kept. All words are 0 in a new instance.
 #[derive(Clone, Debug)]
@@ -15,6 +16,8 @@ pub struct Layout {
     pub violated: BitField,
     /// The flag of `enforce halt`, if that is the mechanism.
     pub halted: Option<BitField>,
+    /// The flag of a queue that ran out of capacity, if one can.
+    pub full: Option<BitField>,
 }
 
 /// Some adjacent bits of one word.
@@ -55,13 +58,14 @@ impl Layout {
         let states = widths.map(|bits| place(bits, 0)).collect();
         let violated = place(1, if tiny { 6 } else { 0 });
         let halted = (plan.mechanism == Some(super::Mechanism::Halt)).then(|| place(1, 0));
+        let full = plan.can_overflow().then(|| place(1, 0));
         let word_bits = if word == 0 { used.next_power_of_two().max(8) } else { 64 };
-        Layout { word_bits, words: word + 1, states, violated, halted }
+        Layout { word_bits, words: word + 1, states, violated, halted, full }
     }
 }
 
 impl Plan {
-    /// The bytes of one instance in Rust on a 64-bit target, without its key or the text of its `str` variables.
+    /// The bytes of one instance in Rust on a 64-bit target, without its key, its text or its queues on the heap.
     pub fn state_bytes(&self) -> usize {
         let layout = Layout::of(self);
         let word = layout.word_bits as usize / 8;
@@ -71,7 +75,23 @@ impl Plan {
             Type::Float => (8, 8),
             Type::Text | Type::Id => (24, 8),
         });
-        let fields = variables.chain(self.clocks.iter().map(|_| (8, 8)));
+        let buffer = |storage: Storage, bytes: usize| if storage.is_inline { bytes } else { 24 };
+        let registers = self.registers.iter().map(|register| {
+            let queue =
+                |entry: usize| register.storage.map_or(0, |storage| buffer(storage, entry * register.setting.entries));
+            match register.kind {
+                RegisterKind::Held => (1, 1),
+                RegisterKind::Latest | RegisterKind::Earliest | RegisterKind::Tally => (8, 8),
+                RegisterKind::Previous => (16, 8),
+                RegisterKind::Intervals => (queue(16) + 8, 8),
+                RegisterKind::Window => (queue(8) + 16, 8),
+            }
+        });
+        let circuits =
+            self.circuits.iter().map(|circuit| (buffer(circuit.storage, size_of::<Gate>() * circuit.gates) + 40, 8));
+        let times =
+            (8 * self.clocks.len() + 16 * self.deadline_clocks().len(), if self.clocks.is_empty() { 1 } else { 8 });
+        let fields = variables.chain(registers).chain(circuits).chain([times]);
         let (size, align) = fields.fold((word * layout.words, word), |all, one| (all.0 + one.0, all.1.max(one.1)));
         size.next_multiple_of(align)
     }

@@ -35,8 +35,8 @@ pub struct State {
     pub fresh: bool,
     /// Whether a clock can be read from here before it is reset.
     pub reads_clocks: bool,
-    /// How long the machine may stay here.
-    pub deadline: Option<Deadline>,
+    /// How long the machine may stay here: until the earliest of these, or the first listed if they tie.
+    pub deadlines: Vec<Deadline>,
 }
 
 /// Where a step goes next.
@@ -95,6 +95,13 @@ pub struct Window {
     pub open_if: Vec<Literal>,
     /// It ends when the first of these clocks reads its nanoseconds. With none, it never does.
     pub limits: Vec<(usize, u64)>,
+}
+
+impl Edge {
+    /// Whether it violates nothing.
+    pub fn is_allowed(self) -> bool {
+        self.judgement != Judgement::Violates
+    }
 }
 
 impl Branch {

@@ -1,5 +1,6 @@
 //! The plan: everything that was decided about a property, as data.
 
+mod bounded;
 mod condition;
 mod layout;
 mod machine;
@@ -7,10 +8,12 @@ mod term;
 mod transitions;
 mod value;
 
+pub use bounded::{Ages, Circuit, Node, Operator, Register, RegisterKind, Setting, Shape, Storage};
 pub use condition::{ClockBound, Condition, Test, UNITS, duration_text};
 pub use enforce_runtime::Mechanism;
 pub use layout::{BitField, Layout};
 pub use machine::{Branch, Deadline, Decision, Edge, Judgement, Machine, State, Window};
+pub(crate) use term::NoNames;
 pub use term::{Arithmetic, Comparison, Environment, Term, TermKind};
 pub use transitions::{Guard, Literal, Transition, Transitions};
 pub use value::{Integer, Type, Value};
@@ -34,8 +37,12 @@ pub struct Plan {
     pub events: Vec<Event>,
     /// The monitor's own memory.
     pub variables: Vec<Variable>,
-    /// The clocks' names.
+    /// The clocks' names: those declared, then those that ranges compile to.
     pub clocks: Vec<String>,
+    /// How many of the clocks are declared.
+    pub declared_clocks: usize,
+    /// The operators about the past that run outside the machines, each after those that it reads.
+    pub registers: Vec<Register>,
     /// What the machines test.
     pub conditions: Vec<Condition>,
     /// What their edges do.
@@ -44,6 +51,10 @@ pub struct Plan {
     pub requirements: Vec<Requirement>,
     /// The machines, in the order of their requirements. All take every step, and all read the memory as it was before.
     pub machines: Vec<Machine>,
+    /// The pieces of formulas for which clocks do not suffice.
+    pub circuits: Vec<Circuit>,
+    /// The `capacity` line.
+    pub capacity: Option<usize>,
     /// The `enforce` line.
     pub mechanism: Option<Mechanism>,
 }
@@ -160,16 +171,40 @@ impl Plan {
     /// Whether steps need a time.
     pub fn is_timed(&self) -> bool {
         !self.clocks.is_empty()
+            || !self.circuits.is_empty()
+            || self.registers.iter().any(|one| one.setting.ages != Ages::ALL)
     }
 
     /// Whether time alone can violate the property.
     pub fn has_deadlines(&self) -> bool {
-        self.machines.iter().flat_map(|machine| &machine.states).any(|state| state.deadline.is_some())
+        self.machines.iter().flat_map(|machine| &machine.states).any(|state| !state.deadlines.is_empty())
+            || self.circuits.iter().any(Circuit::has_deadlines)
+    }
+
+    /// Whether an instance begins with its first event, and not when the monitor is started.
+    pub fn starts_at_first_event(&self) -> bool {
+        self.key().is_some() || self.has_creation()
+    }
+
+    /// Whether an instance's trace can begin with this event.
+    pub fn can_begin(&self, event: usize) -> bool {
+        !self.has_creation() || self.events.get(event).is_some_and(|event| event.creation)
     }
 
     /// Whether a clock can be read before it is reset, so that it matters when the monitor was started.
     pub fn depends_on_start(&self) -> bool {
-        self.key().is_none() && !self.has_creation() && self.machines.iter().any(|one| one.states[0].reads_clocks)
+        !self.starts_at_first_event() && self.machines.iter().any(|one| one.states[0].reads_clocks)
+    }
+
+    /// The position of an action that does the same as this one, which is added if there is none.
+    pub(crate) fn add_action(&mut self, mut action: Action) -> u32 {
+        action.resets.sort_unstable();
+        action.resets.dedup();
+        let same = |other: &Action| (&other.resets, &other.assignments) == (&action.resets, &action.assignments);
+        self.actions.iter().position(same).unwrap_or_else(|| {
+            self.actions.push(action);
+            self.actions.len() - 1
+        }) as u32
     }
 }
 

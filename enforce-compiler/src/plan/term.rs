@@ -1,6 +1,6 @@
 //! Typed expressions over a step's data and the variables, and their meaning.
 
-use super::{Integer, Type, Value};
+use super::{ClockBound, Integer, Type, Value};
 use enforce_runtime::{Cause, Datum};
 use std::cmp::Ordering;
 
@@ -22,6 +22,12 @@ pub enum TermKind {
     Input(usize),
     /// A variable.
     Variable(usize),
+    /// The value of a register at this step: a `bool`, or a `u64` for `count`.
+    Register(usize),
+    /// That the step is one of these events.
+    Event(Vec<usize>),
+    /// A bound on clocks.
+    Clock(ClockBound),
     /// A conversion to the term's type. One between integers overflows if the value does not fit.
     Cast(Box<Term>),
     /// Arithmetic as Rust checks it; on floats it never fails.
@@ -63,6 +69,12 @@ pub trait Environment {
     fn input(&self, input: usize) -> Datum<'_>;
     /// A variable.
     fn variable(&self, variable: usize) -> Datum<'_>;
+    /// A register's value at this step.
+    fn register(&self, register: usize) -> u64;
+    /// The step's event.
+    fn event(&self) -> usize;
+    /// Whether the clocks meet a bound.
+    fn meets(&self, bound: &ClockBound) -> bool;
 }
 
 impl Term {
@@ -81,30 +93,60 @@ impl Term {
             TermKind::Arithmetic(operator, left, right) => {
                 operator.apply(self.ty, left.evaluate(names)?, right.evaluate(names)?)?
             }
-            TermKind::Compare(comparison, left, right) => {
-                Datum::Bool(comparison.holds(order(left.evaluate(names)?, right.evaluate(names)?)))
-            }
-            TermKind::Not(inner) => Datum::Bool(!inner.holds(names)?),
-            TermKind::All(all) => {
-                let failure = all.iter().map(|one| one.holds(names)).find(|result| *result != Ok(true));
-                Datum::Bool(failure.unwrap_or(Ok(true))?)
-            }
+            TermKind::Register(register) if self.ty != Type::Bool => Datum::Int(names.register(*register).into()),
+            _ => Datum::Bool(self.holds(names)?),
         })
     }
 
     /// The value of a boolean term.
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, names: &impl Environment) -> Result<bool, Cause> {
-        Ok(matches!(self.evaluate(names)?, Datum::Bool(true)))
+        match &self.kind {
+            TermKind::Input(input) => Ok(matches!(names.input(*input), Datum::Bool(true))),
+            TermKind::Literal(value) => Ok(matches!(value, Value::Bool(true))),
+            TermKind::Register(register) => Ok(names.register(*register) != 0),
+            _ => self.holds_compound(names),
+        }
+    }
+
+    fn holds_compound(&self, names: &impl Environment) -> Result<bool, Cause> {
+        Ok(match &self.kind {
+            TermKind::Event(events) => events.contains(&names.event()),
+            TermKind::Clock(bound) => names.meets(bound),
+            TermKind::Compare(comparison, left, right) => {
+                comparison.holds(order(left.evaluate(names)?, right.evaluate(names)?))
+            }
+            TermKind::Not(inner) => !inner.holds(names)?,
+            TermKind::All(all) => {
+                all.iter().map(|one| one.holds(names)).find(|result| *result != Ok(true)).unwrap_or(Ok(true))?
+            }
+            _ => matches!(self.evaluate(names)?, Datum::Bool(true)),
+        })
+    }
+
+    /// The value of a boolean term at every step of `event`, if the event alone decides it.
+    pub(crate) fn on_event(&self, event: usize) -> Option<bool> {
+        match &self.kind {
+            TermKind::Literal(Value::Bool(value)) => Some(*value),
+            TermKind::Event(events) => Some(events.contains(&event)),
+            TermKind::Not(inner) => inner.on_event(event).map(|value| !value),
+            TermKind::All(all) if all.iter().any(|one| one.on_event(event) == Some(false)) => Some(false),
+            TermKind::All(all) => all.iter().all(|one| one.on_event(event).is_some()).then_some(true),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn reads_register(&self) -> bool {
+        matches!(self.kind, TermKind::Register(_)) || self.children().into_iter().any(Term::reads_register)
     }
 
     /// The operands.
     pub fn children(&self) -> Vec<&Term> {
         match &self.kind {
-            TermKind::Literal(_) | TermKind::Input(_) | TermKind::Variable(_) => Vec::new(),
             TermKind::Cast(inner) | TermKind::Not(inner) => vec![inner],
             TermKind::Arithmetic(_, left, right) | TermKind::Compare(_, left, right) => vec![left, right],
             TermKind::All(all) => all.iter().collect(),
+            _ => Vec::new(),
         }
     }
 
@@ -212,5 +254,30 @@ impl Comparison {
     pub(crate) fn mirrored(self) -> Comparison {
         use Comparison::*;
         [Equal, NotEqual, Greater, AtLeast, Less, AtMost][self as usize]
+    }
+}
+
+/// The names of a term that has none.
+pub(crate) struct NoNames;
+
+impl Environment for NoNames {
+    fn input(&self, _: usize) -> Datum<'_> {
+        Datum::Bool(false)
+    }
+
+    fn variable(&self, _: usize) -> Datum<'_> {
+        Datum::Bool(false)
+    }
+
+    fn register(&self, _: usize) -> u64 {
+        0
+    }
+
+    fn event(&self) -> usize {
+        0
+    }
+
+    fn meets(&self, _: &ClockBound) -> bool {
+        false
     }
 }

@@ -107,15 +107,17 @@ impl<'p> Transitions<'p> {
 
     /// Drops the clock bounds that the others imply; nothing if they contradict each other.
     fn simplify(&self, mut cube: Vec<Literal>) -> Option<Vec<Literal>> {
-        let is_possible = |cube: &[Literal]| {
-            let mut zone = Zone::everything(self.plan.clocks.len());
-            cube.iter().all(|literal| match &self.plan.conditions[literal.condition].test {
-                Test::Clock(bound) => zone.require(bound, literal.holds),
-                Test::Data(_) => true,
-            })
+        let bound = |literal: &Literal| match &self.plan.conditions[literal.condition].test {
+            Test::Clock(bound) => Some(bound),
+            Test::Data(_) => None,
         };
-        if !self.plan.is_timed() || !is_possible(&cube) {
-            return (!self.plan.is_timed()).then_some(cube);
+        let clocks = cube.iter().filter_map(bound).fold(0, |all, bound| all | bound.clocks());
+        let is_possible = |cube: &[Literal]| {
+            let mut zone = Zone::everything(clocks);
+            cube.iter().all(|literal| bound(literal).is_none_or(|bound| zone.require(bound, literal.holds)))
+        };
+        if clocks == 0 || !is_possible(&cube) {
+            return (clocks == 0).then_some(cube);
         }
         for place in (0..cube.len()).rev() {
             cube[place].holds ^= true;

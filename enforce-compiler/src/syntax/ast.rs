@@ -36,6 +36,7 @@ pub struct Property {
     pub clocks: Vec<Name>,
     pub requirements: Vec<Requirement>,
     pub mechanisms: Vec<Name>,
+    pub capacities: Vec<Expr>,
     /// Whether something in it failed to parse, so that what is missing is no further mistake.
     pub damaged: bool,
     /// Names in declarations that failed to parse.

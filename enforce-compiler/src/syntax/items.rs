@@ -6,7 +6,7 @@ use super::lexer::Tokens;
 use super::parser::{Parsed, Parser};
 use crate::{Diagnostic, Span};
 
-pub(super) const PROPERTY_ITEMS: [&str; 12] = [
+pub(super) const PROPERTY_ITEMS: [&str; 13] = [
     "event",
     "uncontrollable",
     "creation",
@@ -19,6 +19,7 @@ pub(super) const PROPERTY_ITEMS: [&str; 12] = [
     "never",
     "automaton",
     "enforce",
+    "capacity",
 ];
 
 /// Parses a `.enf` file or the inside of `spec!`.
@@ -131,7 +132,7 @@ impl Parser<'_, '_> {
 
     fn property_item(&mut self, property: &mut Property) -> Parsed<()> {
         let (doc, keyword) = (self.doc(), self.peek());
-        if matches!(keyword.text, "assume" | "grammar" | "capacity") {
+        if matches!(keyword.text, "assume" | "grammar") {
             return Err(self.unsupported());
         } else if !PROPERTY_ITEMS.contains(&keyword.text) {
             let help = "a property holds declarations such as `event`, and `require`, `match`, `never` or `automaton`";
@@ -156,6 +157,7 @@ impl Parser<'_, '_> {
             }
             "signal" => property.signals.extend(self.list(";", Self::parameter)?),
             "var" => property.variables.extend(self.list(";", Self::constant)?),
+            "capacity" => property.capacities.push(self.expression()?),
             "const" => property.constants.push(self.constant()?),
             "clock" => property.clocks.extend(self.list(";", |parser| parser.name("a clock's name"))?),
             _ => {

@@ -154,8 +154,12 @@ impl<B: Buffer<Gate>> Circuit<B> {
 
     /// Whether it will behave as if it had seen no step.
     pub fn is_clear(&self, shape: &Shape<'_>) -> bool {
-        let is_empty = |head| self.gates.after(head, head).is_none();
-        !self.has_stepped || shape.always && !self.gates.is_full && (ROOTS..head(shape.operators.len())).all(is_empty)
+        // The queue of a past operator always ends with its last value.
+        let is_idle = |(number, operator): (usize, &Operator)| {
+            let (head, first) = (head(number), self.gates.after(head(number), head(number)));
+            first.filter(|&first| !operator.is_past || self.gates.after(head, first).is_some()).is_none()
+        };
+        !self.has_stepped || shape.always && !self.gates.is_full && shape.operators.iter().enumerate().all(is_idle)
     }
 }
 

@@ -67,18 +67,19 @@ impl<L: KeyedLogic> Keyed<L> {
         if self.base_begun { Some(self.base.clone()) } else { creates.then(|| logic.initial(now)) }
     }
 
-    /// Runs `change` on the instance of `key`, making it or dropping it as need be.
+    /// Runs `change` on the instance of `key`, making it or dropping it as need be. `change` also says whether it
+    /// took effect: a step that is declined must not begin a trace.
     #[inline]
     fn with_instance<R>(
         &mut self,
         logic: &L,
         (key, creates): (&L::KeyRef, bool),
         now: Time,
-        change: impl FnOnce(&mut L::State) -> R,
+        change: impl FnOnce(&mut L::State) -> (R, bool),
     ) -> Option<R> {
         let Keyed { base, base_begun, instances, timers, .. } = self;
         if let Some(Instance { state, timer }) = instances.get_mut(key) {
-            let result = change(state);
+            let (result, _) = change(state);
             timers.set(timer, instance::deadline(logic, state), || key.to_owned());
             if timer.is_none() && is_redundant(logic, state, base, *base_begun, now) {
                 instances.remove(key);
@@ -86,8 +87,8 @@ impl<L: KeyedLogic> Keyed<L> {
             return Some(result);
         }
         let mut state = self.seed(logic, creates, now)?;
-        let result = change(&mut state);
-        if !is_redundant(logic, &state, &self.base, self.base_begun, now) {
+        let (result, took_effect) = change(&mut state);
+        if took_effect && !is_redundant(logic, &state, &self.base, self.base_begun, now) {
             if L::Timeline::TIMED && self.instances.len() == self.instances.capacity() {
                 self.drop_idle(logic, now);
             }
@@ -216,7 +217,11 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
         let step = |state: &mut L::State| logic.quick_step(state, event, moment);
         match logic.key(&event) {
             _ if self.is_overdue(logic, moment.now) => false,
-            Some(key) => self.with_instance(logic, (key, logic.event(event).creates), moment.now, step) != Some(false),
+            Some(key) => {
+                let twice = |taken| (taken, taken);
+                self.with_instance(logic, (key, logic.event(event).creates), moment.now, |state| twice(step(state)))
+                    != Some(false)
+            }
             None => self.base_begun && self.instances.is_empty() && step(&mut self.base),
         }
     }
@@ -235,7 +240,7 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
         let (moment, mut all) = (Moment { now: self.timeline.advance(moment.now), ..moment }, Vec::new());
         match logic.key(&event) {
             Some(key) => {
-                let step = |state: &mut L::State| instance::observe(logic, state, event, moment);
+                let step = |state: &mut L::State| (instance::observe(logic, state, event, moment), true);
                 let finding = self.with_instance(logic, (key, logic.event(event).creates), moment.now, step).flatten();
                 all.extend(finding.map(|finding| of_key(finding, key.to_owned())));
             }
@@ -258,7 +263,7 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
         let halt = |state: &mut L::State| logic.raise_flag(state, Flag::Halted);
         for refusal in all.iter().filter(|_| logic.mechanism() == Some(Mechanism::Halt)) {
             match &refusal.key {
-                Some(key) => self.with_instance(logic, (key.borrow(), true), moment.now, halt),
+                Some(key) => self.with_instance(logic, (key.borrow(), true), moment.now, |state| (halt(state), true)),
                 None => self.begin_base(logic, true, moment.now).map(halt),
             };
         }

@@ -81,15 +81,23 @@ impl Emitter<'_> {
     }
 
     pub(super) fn event_info(&self) -> TokenStream {
-        let arms = self.plan.events.iter().map(|event| {
-            let (variant, Event { name, controllable, .. }) = (self.variant(event), event);
-            let creates = event.creation || !self.plan.has_creation();
-            quote!(#variant { .. } => (#name, #controllable, #creates),)
+        let numbers = (0..self.plan.events.len()).map(index);
+        let (variants, count) =
+            (self.plan.events.iter().map(|event| self.variant(event)), index(self.plan.events.len()));
+        let infos = self.plan.events.iter().map(|Event { name, controllable, creation, .. }| {
+            let creates = *creation || !self.plan.has_creation();
+            quote!((#name, #controllable, #creates))
         });
         quote! {
+            #[inline(always)]
+            fn event_number(&self, event: Self::Event<'_>) -> usize {
+                match event { #(#variants { .. } => #numbers,)* }
+            }
+
             #[inline]
-            fn event(&self, event: Self::Event<'_>) -> rt::EventInfo<'_> {
-                let (name, controllable, creates) = match event { #(#arms)* };
+            fn event_info(&self, number: usize) -> rt::EventInfo<'_> {
+                const EVENTS: &[(&str, bool, bool); #count] = &[#(#infos),*];
+                let (name, controllable, creates) = EVENTS[number];
                 rt::EventInfo { name, controllable, creates }
             }
         }

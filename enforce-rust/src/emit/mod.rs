@@ -1,5 +1,7 @@
 //! Prints a plan as a Rust type that implements the runtime's traits. It decides nothing about the property.
 
+mod bounded;
+mod deadlines;
 mod events;
 mod names;
 mod quick;
@@ -70,6 +72,8 @@ pub fn emit(plan: &Plan, placement: &Placement) -> TokenStream {
     let items = [
         emitter.event_enum(),
         emitter.state_struct(),
+        emitter.bounded_constants(),
+        emitter.deadline_function().unwrap_or_default(),
         emitter.step_function(placement.is_const),
         emitter.logic(),
         emitter.keyed_logic(),
@@ -116,8 +120,13 @@ impl<'a> Emitter<'a> {
                 }
             }
         });
-        let methods =
-            [self.state_methods(), self.quick_step(), self.deadline_methods(), self.event_info(), self.reporting()];
+        let methods = [
+            self.state_methods(),
+            self.quick_step(),
+            self.deadline_methods().unwrap_or_default(),
+            self.event_info(),
+            self.reporting(),
+        ];
         quote! {
             impl rt::Logic for #name {
                 type State = #state;
@@ -127,8 +136,8 @@ impl<'a> Emitter<'a> {
                 type Timeline = rt::#timeline;
 
                 #[inline(always)]
-                fn step(&self, state: &mut #state, event: Self::Event<'_>, now: rt::Time, mode: rt::Mode) -> rt::Failures {
-                    step(state, event, now, mode)
+                fn step(&self, state: &mut #state, event: Self::Event<'_>, moment: rt::Moment, mode: rt::Mode) -> rt::Failures {
+                    step(state, event, moment, mode)
                 }
 
                 #mechanism
@@ -138,7 +147,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn is_keyed(&self) -> bool {
-        self.plan.key().is_some() || self.plan.has_creation()
+        self.plan.starts_at_first_event()
     }
 
     fn keyed_logic(&self) -> TokenStream {
@@ -175,15 +184,18 @@ impl<'a> Emitter<'a> {
                 fn has_creation(&self) -> bool { #has_creation }
 
                 #[inline]
-                fn alike(&self, one: &#state, other: &#state) -> bool { #alike }
+                fn alike(&self, one: &#state, other: &#state, now: rt::Time) -> bool { #alike }
             }
         }
     }
 
     /// The cell that threads share the store through.
     fn cell(&self) -> TokenStream {
-        let word = self.is_one_word() && !self.is_keyed();
-        let cell = if word { format_ident!("Word{}", self.layout.word_bits) } else { format_ident!("Locked") };
+        let cell = match self.is_one_word() && !self.is_keyed() {
+            true => format_ident!("Word{}", self.layout.word_bits),
+            false if self.plan.has_deadlines() => format_ident!("Watched"),
+            false => format_ident!("Locked"),
+        };
         quote!(rt::woven::#cell<Self>)
     }
 
@@ -211,7 +223,7 @@ impl<'a> Emitter<'a> {
                     /// Takes a step in a `const fn`, and says whether it was fine.
                     const fn const_step(monitor: &mut rt::woven::Monitor<Self>, event: #event) -> bool {
                         let mut state = monitor.cell_mut().swap(0);
-                        let fine = step(&mut state, event, rt::Time::ZERO, rt::Mode::Observe).is_empty();
+                        let fine = step(&mut state, event, rt::Moment::here(rt::Time::ZERO), rt::Mode::Observe).is_empty();
                         monitor.cell_mut().swap(state);
                         fine
                     }

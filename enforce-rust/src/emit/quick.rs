@@ -38,7 +38,7 @@ impl Emitter<'_> {
         };
         quote! {
             #[inline(always)]
-            fn quick_step(&self, state: &mut #word, event: Self::Event<'_>, _: rt::Time) -> bool {
+            fn quick_step(&self, state: &mut #word, event: Self::Event<'_>, _: rt::Moment) -> bool {
                 #unpack
                 #lookup
                 if fine { *state = next; }

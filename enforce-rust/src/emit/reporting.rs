@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 impl Emitter<'_> {
     pub(super) fn reporting(&self) -> TokenStream {
         let (plan, state, name) = (self.plan, &self.state, &self.plan.name);
-        let requirements = plan.machines.iter().enumerate().map(|(part, machine)| {
-            let (part, number, requirement) =
-                (index(part), index(machine.requirement), &plan.requirements[machine.requirement]);
+        let requirements = (0..plan.parts()).map(|part| {
+            let requirement = plan.requirement_of(part);
+            let (part, number, requirement) = (index(part), index(requirement), &plan.requirements[requirement]);
             let (text, doc) = (&requirement.text, &requirement.doc);
             quote!(#part => (#number, #text, #doc),)
         });
-        let allowed = self.by_part(quote!(""), |part, machine| Some(self.allowed(part, machine)));
+        let allowed = self.by_part(quote!(), quote!(""), |part, machine| Some(self.allowed(part, machine)));
         let values = [self.show_event(), self.show_state(), self.show_key()];
         quote! {
             fn name(&self) -> &str { #name }
@@ -65,7 +65,7 @@ impl Emitter<'_> {
             let field = self.variable_name(number);
             visit(quote!(Memory), &variable.name, term::datum(variable.ty, quote!(state.#field)))
         });
-        let clocks = self.plan.clocks.iter().enumerate().map(|(number, name)| {
+        let clocks = self.plan.clocks[..self.plan.declared_clocks].iter().enumerate().map(|(number, name)| {
             let field = self.clock_name(number);
             visit(quote!(Memory), name, quote!(rt::Datum::Duration(now.since(state.#field))))
         });

@@ -1,14 +1,17 @@
-//! The memory of one instance, and the methods that read it: flags, standings and deadlines.
+//! The memory of one instance, and the methods that read it: flags and standings.
 
 use super::{Emitter, array, index, number, term};
-use enforce_compiler::plan::{BitField, Deadline, Machine, Type};
+use enforce_compiler::plan::{BitField, Machine, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 impl Emitter<'_> {
     /// Whether the state is a bare integer.
     pub(super) fn is_one_word(&self) -> bool {
-        self.layout.words == 1 && self.plan.variables.is_empty() && !self.plan.is_timed()
+        self.layout.words == 1
+            && self.plan.variables.is_empty()
+            && self.plan.registers.is_empty()
+            && !self.plan.is_timed()
     }
 
     pub(super) fn word_type(&self) -> Ident {
@@ -23,18 +26,29 @@ impl Emitter<'_> {
         if self.is_one_word() {
             return TokenStream::new();
         }
-        let (state, word, words) = (&self.state, self.word_type(), index(self.layout.words));
-        let variables = (0..self.plan.variables.len()).map(|variable| self.variable_name(variable));
-        let types = self.plan.variables.iter().map(|variable| term::owned_type(variable.ty));
-        let clocks = (0..self.plan.clocks.len()).map(|clock| self.clock_name(clock));
+        let (state, fields) = (&self.state, self.fields());
+        let fields = fields.iter().map(|(name, ty, _)| quote!(#name: #ty));
         quote! {
             #[derive(::core::clone::Clone)]
-            pub struct #state {
-                words: [#word; #words],
-                #(#variables: #types,)*
-                #(#clocks: rt::Time,)*
-            }
+            pub struct #state { #(#fields),* }
         }
+    }
+
+    /// Each field of the state, with its type and its first value.
+    fn fields(&self) -> Vec<(Ident, TokenStream, TokenStream)> {
+        let (word, words) = (self.word_type(), index(self.layout.words));
+        let mut fields = vec![(format_ident!("words"), quote!([#word; #words]), quote!([0; #words]))];
+        for (number, variable) in self.plan.variables.iter().enumerate() {
+            let value = term::literal(variable.ty, &variable.initial);
+            let value = if variable.ty == Type::Text { quote!(rt::woven::Text::from(#value)) } else { value };
+            fields.push((self.variable_name(number), term::owned_type(variable.ty), value));
+        }
+        fields.extend((0..self.plan.clocks.len()).map(|clock| (self.clock_name(clock), quote!(rt::Time), quote!(now))));
+        let origins = self.plan.deadline_clocks().into_iter().map(super::deadlines::origin_name);
+        fields.extend(
+            origins.map(|name| (name, quote!(rt::Origin), quote!(rt::Origin::START))).chain(self.bounded_fields()),
+        );
+        fields
     }
 
     fn word(&self, field: BitField) -> TokenStream {
@@ -61,12 +75,14 @@ impl Emitter<'_> {
                 _ => quote!(one.#name == other.#name),
             }
         });
-        if self.is_one_word() { quote!(one == other) } else { quote!(one.words == other.words #(&& #variables)*) }
+        let rest = variables.chain(self.is_clear(quote!(one))).chain(self.is_clear(quote!(other)));
+        if self.is_one_word() { quote!(one == other) } else { quote!(one.words == other.words #(&& #rest)*) }
     }
 
-    /// A `match` on `part`, with an arm for each machine that `arm` has code for. `from` is the machine's state.
+    /// A `match` on `part`, with these `circuits` and an arm for each machine, in which `from` is its state.
     pub(super) fn by_part(
         &self,
+        circuits: TokenStream,
         otherwise: TokenStream,
         arm: impl Fn(usize, &Machine) -> Option<TokenStream>,
     ) -> TokenStream {
@@ -74,17 +90,23 @@ impl Emitter<'_> {
             let (code, from, part) = (arm(part, machine)?, self.read(self.layout.states[part]), index(part));
             Some(quote!(#part => { let from = #from; #code }))
         });
-        quote!(match part { #(#arms)* _ => #otherwise })
+        quote!(match part { #(#arms)* #circuits _ => #otherwise })
     }
 
     pub(super) fn state_methods(&self) -> TokenStream {
-        let (state, initial, parts) = (&self.state, self.initial(), index(self.plan.machines.len()));
-        let flags = [(quote!(Violated), Some(self.layout.violated)), (quote!(Halted), self.layout.halted)];
+        let (state, initial, parts) = (&self.state, self.initial(), index(self.plan.parts()));
+        let flags = [
+            (quote!(Violated), Some(self.layout.violated)),
+            (quote!(Halted), self.layout.halted),
+            (quote!(Full), self.layout.full),
+        ];
         let flags = flags.iter().filter_map(|(flag, field)| Some((flag, (*field)?)));
         let (names, fields): (Vec<_>, Vec<_>) = flags.unzip();
         let (reads, writes) =
             (fields.iter().map(|&field| self.read(field)), fields.iter().map(|&field| self.write(field, quote!(1))));
-        let standing = self.by_part(quote!(0), |part, machine| Some(self.standing(part, machine)));
+        let circuits = self.circuit_arms(|circuit, shape| quote!(state.#circuit.standing(#shape).0));
+        let options = self.optional_methods();
+        let standing = self.by_part(circuits, quote!(0), |part, machine| Some(self.standing(part, machine)));
         quote! {
             #[inline]
             fn initial(&self, now: rt::Time) -> #state { #initial }
@@ -105,6 +127,8 @@ impl Emitter<'_> {
             fn standing(&self, state: &#state, part: usize, now: rt::Time) -> rt::Standing {
                 rt::Standing(#standing)
             }
+
+            #options
         }
     }
 
@@ -112,13 +136,40 @@ impl Emitter<'_> {
         if self.is_one_word() {
             return quote!(0);
         }
-        let (state, words) = (&self.state, index(self.layout.words));
-        let variables = self.plan.variables.iter().enumerate().map(|(number, variable)| {
-            let (name, value) = (self.variable_name(number), term::literal(variable.ty, &variable.initial));
-            if variable.ty == Type::Text { quote!(#name: rt::woven::Text::from(#value)) } else { quote!(#name: #value) }
+        let (state, fields) = (&self.state, self.fields());
+        let fields = fields.iter().map(|(name, _, value)| quote!(#name: #value));
+        quote!(#state { #(#fields),* })
+    }
+
+    /// The methods whose defaults suit a plain machine.
+    fn optional_methods(&self) -> TokenStream {
+        let (state, plan) = (&self.state, self.plan);
+        let clocks = (plan.declared_clocks > 0).then(|| {
+            quote!(
+                #[inline]
+                fn has_clocks(&self) -> bool {
+                    true
+                }
+            )
         });
-        let clocks = (0..self.plan.clocks.len()).map(|clock| self.clock_name(clock));
-        quote!(#state { words: [0; #words], #(#variables,)* #(#clocks: now,)* })
+        let circuits = (!plan.circuits.is_empty()).then(|| {
+            quote!(
+                #[inline]
+                fn is_reversible(&self) -> bool {
+                    false
+                }
+            )
+        });
+        let snapshot = plan.queues().next().map(|_| {
+            let kept =
+                self.fields().into_iter().take(1 + plan.variables.len() + plan.clocks.len()).map(|(name, ..)| name);
+            quote! {
+                fn snapshot(&self, state: &#state) -> #state {
+                    #state { #(#kept: ::core::clone::Clone::clone(&state.#kept),)* ..self.initial(rt::Time::ZERO) }
+                }
+            }
+        });
+        quote!(#clocks #circuits #snapshot)
     }
 
     fn standing(&self, part: usize, machine: &Machine) -> TokenStream {
@@ -131,49 +182,5 @@ impl Emitter<'_> {
             quote!(| if from == #number && (#(#ways)||*) { rt::Standing::SETTLED } else { 0 })
         });
         quote!((const { &#fixed })[from] #(#settled)*)
-    }
-
-    pub(super) fn deadline_methods(&self) -> TokenStream {
-        if !self.plan.has_deadlines() {
-            return TokenStream::new();
-        }
-        let by_state = |otherwise: TokenStream, arm: &dyn Fn(usize, &Deadline) -> TokenStream| {
-            self.by_part(otherwise.clone(), |part, machine| {
-                let deadlines = machine.states.iter().enumerate().filter_map(|(number, state)| {
-                    let (number, code) = (index(number), arm(part, state.deadline.as_ref()?));
-                    Some(quote!(#number => { #code }))
-                });
-                Some(quote!(match from { #(#deadlines)* _ => #otherwise }))
-            })
-        };
-        let last = by_state(quote!(None), &|_, deadline| self.last_instant(deadline));
-        let expire = by_state(quote!({}), &|part, deadline| {
-            self.write(self.layout.states[part], number(deadline.target).into_token_stream())
-        });
-        let state = &self.state;
-        quote! {
-            #[inline]
-            fn has_deadlines(&self) -> bool { true }
-
-            #[inline]
-            fn deadline(&self, state: &#state, part: usize) -> Option<rt::Time> {
-                Option::filter(#last, |last: &rt::Time| *last < rt::Time::MAX)
-            }
-
-            fn expire(&self, state: &mut #state, part: usize) { #expire }
-        }
-    }
-
-    fn last_instant(&self, deadline: &Deadline) -> TokenStream {
-        let ends = deadline.windows.iter().map(|window| {
-            let limits = window.limits.iter().map(|&(clock, nanos)| {
-                let (clock, nanos) = (self.clock_name(clock), number(nanos));
-                quote!(state.#clock.after(#nanos))
-            });
-            let end = limits.reduce(|one, other| quote!(#one.min(#other))).unwrap_or_else(|| quote!(rt::Time::MAX));
-            let open = self.all_of(&window.open_if);
-            if window.open_if.is_empty() { quote!(Some(#end)) } else { quote!((#open).then_some(#end)) }
-        });
-        ends.reduce(|one, other| quote!(#one.max(#other))).unwrap_or_else(|| quote!(None))
     }
 }

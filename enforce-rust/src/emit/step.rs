@@ -24,6 +24,7 @@ pub fn can_be_const(plan: &Plan) -> bool {
     let plain =
         plan.key().is_none() && !plan.has_creation() && plan.variables.is_empty() && Layout::of(plan).words == 1;
     plain
+        && plan.registers.is_empty()
         && !plan.is_timed()
         && plan.conditions.iter().all(|one| matches!(&one.test, Test::Data(term) if is_const(term)))
 }
@@ -67,11 +68,14 @@ impl Emitter<'_> {
             prologue.extend(quote!(let #name = state.#name #view; let mut #new: Option<#ty> = None;));
             commit.extend(quote!(if let Some(value) = #new { state.#name = value; }));
         }
+        let deadline_clocks = plan.deadline_clocks();
         for (number, clock) in plan.clocks.iter().enumerate() {
             let (name, reset) = (self.clock_name(number), format_ident!("reset_{clock}"));
             prologue.extend(quote!(let mut #reset = false;));
-            commit.extend(quote!(if #reset { state.#name = now; }));
+            let origin = deadline_clocks.contains(&number).then(|| super::deadlines::origin_name(number)).into_iter();
+            commit.extend(quote!(if #reset { state.#name = now; #(state.#origin = moment.origin(number);)* }));
         }
+        let (read, record) = self.bounded_step();
         let parts = plan.machines.iter().enumerate().map(|(part, machine)| {
             let (field, target) = (self.layout.states[part], format_ident!("to_{part}"));
             let (from, body) = (self.read(field), self.part(part, &Codes::new(machine)));
@@ -81,13 +85,14 @@ impl Emitter<'_> {
         let (parts, constness) = (Vec::from_iter(parts), is_const.then(|| quote!(const)));
         quote! {
             #[inline(always)]
-            #constness fn step(state: &mut #state, event: #event, now: rt::Time, mode: rt::Mode) -> rt::Failures {
-                let guarding = ::core::matches!(mode, rt::Mode::Guard);
+            #constness fn step(state: &mut #state, event: #event, moment: rt::Moment, mode: rt::Mode) -> rt::Failures {
+                let (now, guarding) = (moment.now, ::core::matches!(mode, rt::Mode::Guard));
                 let mut failures = rt::Failures::NONE;
                 #unpack
                 #prologue
+                #read
                 #(#parts)*
-                if !guarding || failures.is_empty() { #commit }
+                if !guarding || failures.is_empty() { #commit #record }
                 failures
             }
         }

@@ -60,15 +60,15 @@ impl Emitter<'_> {
     pub(super) fn condition(&self, condition: usize, part: usize) -> TokenStream {
         match &self.plan.conditions[condition].test {
             Test::Data(term) => self.term(term, part),
-            Test::Clock(ClockBound { clock, minus, at_most }) => {
-                let (clock, at_most) = (self.clock_name(*clock), tokens(&at_most.to_string()));
-                match minus.map(|minus| self.clock_name(minus)) {
-                    None => quote!(now.since(state.#clock) <= #at_most),
-                    Some(minus) => {
-                        quote!(state.#minus.as_nanos() as i128 - (state.#clock.as_nanos() as i128) <= #at_most)
-                    }
-                }
-            }
+            Test::Clock(bound) => self.clock_bound(bound),
+        }
+    }
+
+    fn clock_bound(&self, ClockBound { clock, minus, at_most }: &ClockBound) -> TokenStream {
+        let (clock, at_most) = (self.clock_name(*clock), tokens(&at_most.to_string()));
+        match minus.map(|minus| self.clock_name(minus)) {
+            None => quote!((now.since(state.#clock) <= #at_most)),
+            Some(minus) => quote!((state.#minus.as_nanos() as i128 - (state.#clock.as_nanos() as i128) <= #at_most)),
         }
     }
 
@@ -76,7 +76,7 @@ impl Emitter<'_> {
     pub(super) fn all_of(&self, literals: &[Literal]) -> TokenStream {
         let tests = literals.iter().map(|&Literal { condition, holds }| {
             let condition = self.condition(condition, 0);
-            if holds { condition } else { quote!(!(#condition)) }
+            if holds { condition } else { quote!(!#condition) }
         });
         if literals.is_empty() { quote!(true) } else { quote!(#(#tests)&&*) }
     }
@@ -96,6 +96,15 @@ impl Emitter<'_> {
             (TermKind::Literal(value), _) => literal(term.ty, value),
             (TermKind::Input(input), _) => input_name(&self.plan.inputs[*input]).into_token_stream(),
             (TermKind::Variable(variable), _) => self.variable_name(*variable).into_token_stream(),
+            (TermKind::Register(register), _) => {
+                let value = super::bounded::register_name(*register);
+                if term.ty == Type::Bool { quote!((#value != 0)) } else { quote!(#value) }
+            }
+            (TermKind::Event(events), _) => {
+                let events = events.iter().map(|&event| super::index(event));
+                quote!((false #(| (number == #events))*))
+            }
+            (TermKind::Clock(bound), _) => self.clock_bound(bound),
             (TermKind::Cast(_), [value]) if term.faults_here() => {
                 checked(quote!(<#ty as ::core::convert::TryFrom<_>>::try_from(#value).ok()))
             }
@@ -110,7 +119,9 @@ impl Emitter<'_> {
             (TermKind::Arithmetic(operator, ..), [left, right]) => infix(left, operator.symbol(), right),
             (TermKind::Compare(comparison, ..), [left, right]) => infix(left, comparison.symbol(), right),
             (TermKind::Not(_), _) => quote!(!#(#operands)*),
-            _ => quote!(#(#operands)&&*),
+            // Without a fault to avoid, computing every operand saves a branch that data would make unpredictable.
+            _ if term.can_fault() => quote!(#(#operands)&&*),
+            _ => quote!(#(#operands)&*),
         }
     }
 

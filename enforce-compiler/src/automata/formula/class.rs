@@ -6,7 +6,7 @@
 
 use super::monitor::{Meaning, given};
 use super::tableau::{Slot, Tableau};
-use crate::automata::{Automaton, Context, Graph, Sized, Vertex, minimise};
+use crate::automata::{Automaton, Context, Graph, Sized, Vertex};
 use crate::check::{Demands, Formula, FormulaId, Formulas};
 use crate::diagram::{Diagram, Diagrams, Memo, Treat};
 use crate::plan::Judgement;
@@ -14,15 +14,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether the formula is safety, and whether it is co-safety.
 pub fn classify(
-    context: &mut Context<'_>,
+    context: &mut Context,
     tableau: &Tableau,
     demands: &Demands,
     automaton: &Automaton,
     meanings: &[Meaning],
 ) -> Sized<[bool; 2]> {
     let diagrams = &mut context.diagrams;
-    let (automaton, originals) = minimise(diagrams, automaton)?;
-    let graph = Graph::new(diagrams, &automaton);
+    // Not the minimal automaton: states that no finite trace tells apart can still differ on infinite ones.
+    let graph = Graph::new(diagrams, automaton);
     let is_settled = |state: usize| automaton.states[state].label.settled == Diagram::TRUE;
     let unviolated = |vertex| !matches!(vertex, Vertex::Edge(edge) if edge.judgement == Judgement::Violates);
     let mut reached = vec![false; graph.len()];
@@ -34,9 +34,9 @@ pub fn classify(
     if cycles.is_empty() {
         return Ok([true, true]);
     }
-    let [promises, prohibitions] = until_polarities(&context.formulas, demands);
-    if !promises || !prohibitions {
-        return Ok([!promises, !prohibitions]);
+    let by_syntax = class_by_syntax(&context.spec.formulas, demands);
+    if by_syntax.contains(&true) {
+        return Ok(by_syntax);
     }
 
     // Whether an undecided trace has been found that breaks the formula, and one that satisfies it.
@@ -50,8 +50,8 @@ pub fn classify(
         if found == [true, true] {
             break;
         }
-        for (state, fair) in fair_within(diagrams, tableau, &automaton, states) {
-            let meaning = &meanings[originals[state]];
+        for (state, fair) in fair_within(diagrams, tableau, automaton, states) {
+            let meaning = &meanings[state];
             let fair = given(diagrams, tableau, fair, &meaning.history);
             found[0] |= diagrams.and_not(fair, meaning.demand) != Diagram::FALSE;
             found[1] |= diagrams.and(fair, meaning.demand) != Diagram::FALSE;
@@ -61,8 +61,8 @@ pub fn classify(
     Ok(found.map(|counterexample| !counterexample))
 }
 
-/// Whether some `until` occurs under an even number of negations, and whether one does under an odd number.
-fn until_polarities(formulas: &Formulas, demands: &Demands) -> [bool; 2] {
+/// Whether the formula is safety, and co-safety, by its form: every `until` without an end is negated, or none is.
+pub fn class_by_syntax(formulas: &Formulas, demands: &Demands) -> [bool; 2] {
     let mut found = [false, !demands.always.is_empty()];
     let mut stack: Vec<(FormulaId, bool)> =
         demands.first.iter().chain(&demands.always).map(|&piece| (piece, false)).collect();
@@ -75,11 +75,11 @@ fn until_polarities(formulas: &Formulas, demands: &Demands) -> [bool; 2] {
             Formula::Iff(_) => &[false, true],
             _ => &[negated],
         };
-        found[usize::from(negated)] |= matches!(formula, Formula::Until(_));
+        found[usize::from(negated)] |= matches!(formula, Formula::Until(_, ages) if !ages.ends());
         stack
             .extend(formula.operands().iter().flat_map(|&operand| polarities.iter().map(move |&sign| (operand, sign))));
     }
-    found
+    found.map(|occurs| !occurs)
 }
 
 /// For each of `states`, the claims that are borne out by some infinite trace which keeps the monitor among them.

@@ -7,6 +7,8 @@ mod class;
 mod monitor;
 mod tableau;
 
+pub use class::class_by_syntax;
+
 use super::{Automaton, Context, Sized, TooLarge};
 use crate::check::{Demands, Formula, FormulaId, Formulas};
 use crate::limits;
@@ -27,7 +29,7 @@ pub struct Translation {
 }
 
 /// Translates one of the [`independent_parts`]. `alone` says that there is no other.
-pub fn translate(context: &mut Context<'_>, demands: &Demands, alone: bool, classify: bool) -> Sized<Translation> {
+pub fn translate(context: &mut Context, demands: &Demands, alone: bool, classify: bool) -> Sized<Translation> {
     let demands = join_immediate(&mut context.formulas, demands);
     let tableau = Tableau::new(context, &demands)?;
     let lasting = demands.always.iter().any(|&one| context.formulas.has_future(one));

@@ -4,9 +4,9 @@
 //! past and future nest freely. A step substitutes for each claim its value at that step. The result tests the step's
 //! conditions first, so the subdiagrams below them are the successors.
 
-use super::tableau::{FIRST_VARIABLE, Reading, Slot, Tableau, Values};
-use crate::automata::{Automaton, Context, Sized, State, TooLarge};
-use crate::check::{Demands, Formula, FormulaId, Formulas};
+use super::tableau::{Reading, Slot, Tableau, Values};
+use crate::automata::{Automaton, Context, FIRST_CLAIM, Sized, State, TooLarge};
+use crate::check::{Demands, FormulaId};
 use crate::diagram::{Diagram, Diagrams, Memo, Treat, TupleMemo};
 use crate::plan::Judgement;
 use rustc_hash::FxHashMap;
@@ -100,9 +100,9 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    pub fn build(mut self, context: &mut Context<'_>, most_states: usize) -> Sized<(Automaton, Vec<Meaning>)> {
-        let (tableau, diagrams, formulas) = (self.tableau, &mut context.diagrams, &context.formulas);
-        let accepting = self.demands.first.iter().all(|&piece| holds_of_no_step(formulas, piece));
+    pub fn build(mut self, context: &mut Context, most_states: usize) -> Sized<(Automaton, Vec<Meaning>)> {
+        let (tableau, diagrams, formulas) = (self.tableau, &mut context.diagrams, &context.spec.formulas);
+        let accepting = self.demands.first.iter().all(|&piece| formulas.holds_of_no_step(piece));
         self.automaton.states.push(State::new(accepting));
         let history = vec![Diagram::FALSE; tableau.memories.len()];
         self.meanings.push(Meaning { history, obligations: Vec::new(), demand: Diagram::TRUE });
@@ -134,9 +134,8 @@ impl<'a> Monitor<'a> {
                 let mut parts = vec![Diagram::constant(self.automaton.states[state].label.doomed)];
                 parts.extend(now(&tableau.memories));
                 parts.extend(self.gather(diagrams, old, now(&self.demands.always)));
-                let cell = diagrams.combine(&parts, FIRST_VARIABLE, &mut successors, &mut |diagrams, parts| {
-                    self.edge(diagrams, parts)
-                });
+                let cell = diagrams
+                    .combine(&parts, FIRST_CLAIM, &mut successors, &mut |diagrams, parts| self.edge(diagrams, parts));
                 self.automaton.cells.push(cell);
             }
             diagrams.within_budget()?;
@@ -146,7 +145,9 @@ impl<'a> Monitor<'a> {
             }
             state += 1;
         }
-        self.judge_initial(diagrams);
+        self.automaton.judge_initial(diagrams);
+        let initial = &mut self.automaton.states[0].label;
+        initial.accepting |= initial.settled == Diagram::TRUE && self.alone;
         diagrams.within_budget()?;
         Ok((self.automaton, self.meanings))
     }
@@ -217,34 +218,5 @@ impl<'a> Monitor<'a> {
         (state.label.doomed, state.label.settled) = (met == Diagram::FALSE, Diagram::constant(met == fair));
         self.automaton.states.push(state);
         self.meanings.push(Meaning { history: history.to_vec(), obligations, demand });
-    }
-
-    /// Before any step there are no claims, so the verdict is final only if every first step agrees on it.
-    fn judge_initial(&mut self, diagrams: &mut Diagrams) {
-        let automaton = &self.automaton;
-        let mut every_step = |test: &dyn Fn(usize) -> bool| {
-            let mut memo = Memo::default();
-            let mut differs =
-                |&cell| diagrams.rewrite(cell, &|_| Treat::Exists, &|edge| Diagram::constant(!test(edge)), &mut memo);
-            automaton.row(0).iter().all(|cell| differs(cell) == Diagram::FALSE)
-        };
-        let violates = |edge: usize| automaton.edges[edge].judgement == Judgement::Violates;
-        let settles =
-            |edge: usize| automaton.states[automaton.edges[edge].target as usize].label.settled == Diagram::TRUE;
-        let (doomed, settled) = (every_step(&violates), every_step(&|edge| !violates(edge) && settles(edge)));
-        let label = &mut self.automaton.states[0].label;
-        (label.doomed, label.settled) = (doomed, Diagram::constant(settled));
-        label.accepting |= settled && self.alone;
-    }
-}
-
-/// On the empty trace nothing has happened, and nothing will.
-fn holds_of_no_step(formulas: &Formulas, formula: FormulaId) -> bool {
-    match &formulas[formula] {
-        Formula::True => true,
-        Formula::Not(inner) => !holds_of_no_step(formulas, *inner),
-        Formula::And(all) => all.iter().all(|&one| holds_of_no_step(formulas, one)),
-        Formula::Iff([left, right]) => holds_of_no_step(formulas, *left) == holds_of_no_step(formulas, *right),
-        _ => false,
     }
 }

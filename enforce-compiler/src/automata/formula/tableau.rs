@@ -3,15 +3,12 @@
 //! Between two steps, each future operator has a *claim*, that some formula holds at the coming step, and each past
 //! operator a *memory*, that some formula held at the last. At the end of a finite trace every claim is false.
 
-use crate::automata::{Context, Sized, connect};
+use crate::automata::{Context, FIRST_CLAIM, Sized, connect};
 use crate::check::{Demands, Formula, FormulaId, Formulas};
 use crate::diagram::{Diagram, Diagrams, Memo, Treat};
 use rustc_hash::FxHashMap;
 
-/// Claims, memories and the tableau's own copies of conditions come after every condition. Each takes two variables:
-/// its value before a step, and after.
-pub const FIRST_VARIABLE: u32 = 1 << 24;
-
+/// Each takes two variables: its value before a step, and after.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Slot {
     Claim(FormulaId),
@@ -71,12 +68,12 @@ impl Reading for Relational {
 }
 
 impl Tableau {
-    pub fn new(context: &mut Context<'_>, demands: &Demands) -> Sized<Tableau> {
+    pub fn new(context: &mut Context, demands: &Demands) -> Sized<Tableau> {
         let formulas = &mut context.formulas;
         let lapse = (!demands.always.is_empty()).then(|| {
             let (truth, all) = (formulas.constant(true), formulas.and(demands.always.clone()));
             let failure = formulas.not(all);
-            formulas.add(Formula::Until([truth, failure]))
+            formulas.add(Formula::Until([truth, failure], crate::plan::Ages::ALL))
         });
         let roots: Vec<_> = demands.first.iter().chain(&demands.always).copied().chain(lapse).collect();
         let closure = formulas.closure(roots.iter().copied());
@@ -85,11 +82,7 @@ impl Tableau {
 
         let mut tableau = Tableau {
             places: closure.iter().enumerate().map(|(place, &formula)| (formula, place)).collect(),
-            variables: slots
-                .iter()
-                .zip((FIRST_VARIABLE..).step_by(2))
-                .map(|(&slot, variable)| (slot, variable))
-                .collect(),
+            variables: slots.iter().zip((FIRST_CLAIM..).step_by(2)).map(|(&slot, variable)| (slot, variable)).collect(),
             memories: slots
                 .iter()
                 .filter_map(|slot| if let Slot::Memory(of) = slot { Some(*of) } else { None })
@@ -121,7 +114,7 @@ impl Tableau {
     }
 
     pub fn slot(&self, variable: u32) -> Slot {
-        self.slots[(variable - FIRST_VARIABLE) as usize / 2]
+        self.slots[(variable - FIRST_CLAIM) as usize / 2]
     }
 
     pub fn value(&self, values: &Values, formula: FormulaId) -> Diagram {
@@ -146,14 +139,14 @@ impl Tableau {
             }
             let neighbour = match *formula {
                 Formula::Condition(condition) => diagrams.variable(reading.condition(self, condition)),
-                Formula::Next(claimed) => diagrams.variable(reading.claim(self.variable(Slot::Claim(claimed)))),
-                Formula::Until(_) => diagrams.variable(reading.claim(self.variable(Slot::Claim(id)))),
-                Formula::Previously(remembered) => reading.memory(diagrams, self, remembered, &values),
-                Formula::Since(_) => reading.memory(diagrams, self, id, &values),
+                Formula::Next(claimed, _) => diagrams.variable(reading.claim(self.variable(Slot::Claim(claimed)))),
+                Formula::Until(..) => diagrams.variable(reading.claim(self.variable(Slot::Claim(id)))),
+                Formula::Previously(remembered, _) => reading.memory(diagrams, self, remembered, &values),
+                Formula::Since(..) => reading.memory(diagrams, self, id, &values),
                 _ => connect(diagrams, formula, &operands, event),
             };
             values.0.push(match formula {
-                Formula::Until(_) | Formula::Since(_) => {
+                Formula::Until(..) | Formula::Since(..) => {
                     let continues = diagrams.and(operands[0], neighbour);
                     diagrams.or(operands[1], continues)
                 }
@@ -165,9 +158,9 @@ impl Tableau {
     }
 
     /// The relation of one event, and its acceptance conditions: one for each `until`, or else a trivial one.
-    fn step(&self, context: &mut Context<'_>, event: usize) -> (Diagram, Vec<Diagram>) {
+    fn step(&self, context: &mut Context, event: usize) -> (Diagram, Vec<Diagram>) {
         let diagrams = &mut context.diagrams;
-        let values = self.evaluate(diagrams, &context.formulas, event, &mut Relational);
+        let values = self.evaluate(diagrams, &context.spec.formulas, event, &mut Relational);
         let (mut laws, mut acceptance) = (Vec::new(), vec![Diagram::TRUE]);
         for &slot in &self.slots {
             let (formula, variable) = match slot {
@@ -176,7 +169,7 @@ impl Tableau {
                 Slot::Condition(_) => continue,
             };
             laws.push(diagrams.iff(variable, self.value(&values, formula)));
-            if let (Slot::Claim(_), Formula::Until([_, goal])) = (slot, &context.formulas[formula]) {
+            if let (Slot::Claim(_), Formula::Until([_, goal], _)) = (slot, &context.spec.formulas[formula]) {
                 acceptance.push(diagrams.choose(variable, self.value(&values, *goal), Diagram::TRUE));
             }
         }
@@ -267,10 +260,10 @@ fn order_slots(formulas: &Formulas, roots: &[FormulaId]) -> Vec<Slot> {
         }
         slots.intern(match formulas[id] {
             Formula::Condition(condition) => Slot::Condition(condition),
-            Formula::Next(claimed) => Slot::Claim(claimed),
-            Formula::Until(_) => Slot::Claim(id),
-            Formula::Previously(remembered) => Slot::Memory(remembered),
-            Formula::Since(_) => Slot::Memory(id),
+            Formula::Next(claimed, _) => Slot::Claim(claimed),
+            Formula::Until(..) => Slot::Claim(id),
+            Formula::Previously(remembered, _) => Slot::Memory(remembered),
+            Formula::Since(..) => Slot::Memory(id),
             _ => return,
         });
     }

@@ -1,0 +1,116 @@
+//! Turns each requirement into the parts that will run it.
+
+use super::{Refusable, ranges, refusals, verdicts, warnings};
+use crate::automata::{self, Automaton, Context, Sized, TooLarge, formula};
+use crate::check::{Body, Demands, Piece};
+use crate::plan::Circuit;
+use crate::{Depth, Diagnostic, limits};
+
+/// The automaton of a requirement, or of a part of one.
+#[derive(Clone)]
+pub struct Part {
+    pub requirement: usize,
+    pub automaton: Automaton,
+    pub is_formula: bool,
+    pub merges_obligations: bool,
+    /// For a formula at [`Depth::Analysis`], whether it is safety and co-safety.
+    pub class: Option<[bool; 2]>,
+}
+
+#[derive(Clone, Default)]
+pub struct Parts {
+    pub machines: Vec<Part>,
+    /// Each with whether it is safety and co-safety.
+    pub circuits: Vec<(Circuit, [bool; 2])>,
+    /// What an `always` demands of every step, after ranges were routed.
+    pub invariants: Vec<crate::check::FormulaId>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Parts {
+    pub fn translate(context: &mut Context, bodies: &[Body], depth: Depth, enforcing: bool) -> Refusable<Parts> {
+        let mut parts = Parts::default();
+        for (requirement, body) in bodies.iter().enumerate() {
+            let added = match body {
+                Body::Formula(demands) => parts.add_formula(context, demands, requirement, depth, enforcing),
+                _ => parts.add_language(context, body, requirement, depth),
+            };
+            let span = context.plan.requirements[requirement].span;
+            added.map_err(|what| vec![refusals::too_large(&context.plan, span, what)])?;
+        }
+        Ok(parts)
+    }
+
+    fn check_room(&self, more: usize) -> Sized<()> {
+        if self.machines.len() + self.circuits.len() + more <= limits::MACHINES {
+            Ok(())
+        } else {
+            Err(TooLarge::Machines)
+        }
+    }
+
+    fn add_formula(
+        &mut self,
+        context: &mut Context,
+        demands: &Demands,
+        requirement: usize,
+        depth: Depth,
+        enforcing: bool,
+    ) -> Sized<()> {
+        self.check_room(
+            demands
+                .pieces()
+                .filter(|piece| context.formulas.has_range(piece.formula) && context.formulas.has_future(piece.formula))
+                .count(),
+        )?;
+        let routed = ranges::route(context, demands, requirement, enforcing)?;
+        let independent = formula::independent_parts(&context.formulas, &routed.untimed);
+        let count = independent.len() + routed.machines.len() + routed.circuits.len();
+        self.check_room(count)?;
+        self.invariants.extend(&routed.untimed.always);
+
+        for demands in &independent {
+            let formula::Translation { automaton, merges_obligations, class } =
+                formula::translate(context, demands, count == 1, depth == Depth::Analysis)?;
+            self.machines.push(Part { merges_obligations, class, ..Part::new(context, requirement, automaton, true) });
+        }
+        let class = |context: &Context, piece: Piece| formula::class_by_syntax(&context.formulas, &Demands::of(piece));
+        for (piece, automaton) in routed.machines {
+            self.machines
+                .push(Part { class: Some(class(context, piece)), ..Part::new(context, requirement, automaton, true) });
+        }
+        self.circuits.extend(routed.circuits.into_iter().map(|(piece, circuit)| (circuit, class(context, piece))));
+        Ok(())
+    }
+
+    /// Adds a regex or an automaton.
+    fn add_language(&mut self, context: &mut Context, body: &Body, requirement: usize, depth: Depth) -> Sized<()> {
+        self.check_room(1)?;
+        let automaton = match body {
+            Body::Match(regex) => automata::regex::matching(context, regex)?,
+            Body::Never(regex) => automata::regex::avoiding(context, regex)?,
+            Body::Automaton(states) => automata::explicit::translate(context, states)?,
+            Body::Formula(_) => unreachable!("formulas have a method of their own"),
+        };
+        let mut part = Part::new(context, requirement, automaton, false);
+        if let (Body::Automaton(states), Depth::Analysis) = (body, depth) {
+            self.warnings.extend(warnings::unreachable(context, states, &part.automaton)?);
+        }
+        if !matches!(body, Body::Never(_)) {
+            verdicts::mark_hopeless(context, &mut part.automaton)?;
+        }
+        verdicts::mark_settled(context, &mut part.automaton)?;
+        self.machines.push(part);
+        Ok(())
+    }
+}
+
+impl Part {
+    fn new(context: &Context, requirement: usize, mut automaton: Automaton, is_formula: bool) -> Part {
+        let resets = automaton.edges.iter().fold(0, |all, &edge| all | context.resets(edge));
+        let ours = (0..context.plan.declared_clocks)
+            .filter(|&clock| context.clock_owners[clock].is_none_or(|owner| owner == requirement));
+        automaton.followed_clocks = ours.fold(resets, |all, clock| all | 1 << clock);
+        Part { requirement, automaton, is_formula, merges_obligations: false, class: None }
+    }
+}

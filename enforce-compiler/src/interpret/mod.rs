@@ -1,0 +1,241 @@
+//! Runs a plan without generating code. A `&Interpreter` is a [`Logic`], so it runs on the drivers that programs use.
+
+mod instance;
+mod step;
+
+pub use instance::Instance;
+
+use crate::plan::{Deadline, InputKind, Literal, Plan, State, Test, Transitions, Value};
+use enforce_runtime::store::{Keyed, KeyedLogic};
+use enforce_runtime::{
+    Datum, EventInfo, Failures, Flag, Logic, Mechanism, Mode, Moment, Requirement, Role, Standing, Time, Timed, Wait,
+};
+use rustc_hash::FxHashMap;
+use std::fmt;
+use std::sync::Mutex;
+
+/// A plan that is ready to run: `Checker::new(&interpreter)` or `Enforcer::new(&interpreter)`.
+pub struct Interpreter<'p> {
+    plan: &'p Plan,
+    /// For each event, the input that is its key.
+    keys: Vec<Option<usize>>,
+    has_key: bool,
+    has_broadcasts: bool,
+    has_creation: bool,
+    has_deadlines: bool,
+    can_overflow: bool,
+    /// The words for what a machine's state allows, made when first needed.
+    allowed: Mutex<FxHashMap<(usize, u32), String>>,
+}
+
+/// One step of a trace.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<'a> {
+    /// Its position in the plan's events.
+    pub event: usize,
+    /// A value of the declared type for each of the plan's inputs. Only those that the event carries are read.
+    pub values: &'a [Value],
+}
+
+impl<'p> Interpreter<'p> {
+    /// Prepares `plan`.
+    pub fn new(plan: &'p Plan) -> Self {
+        Interpreter {
+            plan,
+            keys: plan.events.iter().map(|event| plan.key().filter(|&key| event.has(key))).collect(),
+            has_key: plan.key().is_some(),
+            has_broadcasts: plan.has_broadcasts(),
+            has_creation: plan.has_creation(),
+            has_deadlines: plan.has_deadlines(),
+            can_overflow: plan.can_overflow(),
+            allowed: Mutex::default(),
+        }
+    }
+
+    /// The state of a part that is a machine, or else the position of its circuit.
+    #[inline]
+    fn state(&self, instance: &Instance, part: usize) -> Result<&'p State, usize> {
+        let machine = self.plan.machines.get(part).ok_or_else(|| part - self.plan.machines.len())?;
+        Ok(&machine.states[instance.states[part] as usize])
+    }
+
+    fn clocks_meet(&self, literals: &[Literal], instance: &Instance, now: Time) -> bool {
+        literals.iter().all(|literal| match &self.plan.conditions[literal.condition].test {
+            Test::Clock(bound) => bound.holds(&instance.memory().resets, now) == literal.holds,
+            Test::Data(_) => unreachable!("states test only clocks"),
+        })
+    }
+
+    /// The earliest of a state's deadlines: its last instant, and the clock that it runs out on.
+    #[inline]
+    fn earliest(&self, state: &'p State, instance: &Instance) -> Option<((Time, usize), &'p Deadline)> {
+        let last = |deadline: &'p Deadline| {
+            let open = deadline.windows.iter().filter(|window| self.clocks_meet(&window.open_if, instance, Time::MAX));
+            let end = |&(clock, nanos): &(usize, u64)| (instance.memory().resets[clock].after(nanos), clock);
+            let last = open.map(|window| window.limits.iter().map(end).min().unwrap_or((Time::MAX, 0))).max()?;
+            (last.0 < Time::MAX).then_some((last, deadline))
+        };
+        state.deadlines.iter().filter_map(last).min_by_key(|((last, _), _)| *last)
+    }
+}
+
+impl Logic for &Interpreter<'_> {
+    type State = Instance;
+    type Event<'a> = Step<'a>;
+    type Key = Value;
+    type Store = Keyed<Self>;
+    type Timeline = Timed;
+
+    #[inline]
+    fn initial(&self, now: Time) -> Instance {
+        Instance::new(self.plan, now)
+    }
+
+    #[inline]
+    fn step(&self, instance: &mut Instance, step: Step<'_>, moment: Moment, mode: Mode) -> Failures {
+        self.take_step(instance, step, moment, mode)
+    }
+
+    #[inline]
+    fn is_reversible(&self) -> bool {
+        self.plan.circuits.is_empty()
+    }
+
+    fn snapshot(&self, instance: &Instance) -> Instance {
+        instance.without_queues()
+    }
+
+    #[inline]
+    fn has_flag(&self, instance: &Instance, flag: Flag) -> bool {
+        instance.flags >> flag as u8 & 1 == 1
+    }
+
+    fn raise_flag(&self, instance: &mut Instance, flag: Flag) {
+        instance.flags |= 1 << flag as u8;
+    }
+
+    fn standing(&self, instance: &Instance, part: usize, now: Time) -> Standing {
+        match self.state(instance, part) {
+            Ok(state) => {
+                let settled = state.settled.iter().any(|literals| self.clocks_meet(literals, instance, now));
+                Standing(state.standing() | if settled { Standing::SETTLED } else { 0 })
+            }
+            Err(circuit) => instance.memory().circuits[circuit].standing(&self.plan.circuits[circuit].shape()),
+        }
+    }
+
+    #[inline]
+    fn has_deadlines(&self) -> bool {
+        self.has_deadlines
+    }
+
+    #[inline]
+    fn deadline(&self, instance: &Instance, part: usize) -> Option<Time> {
+        match self.state(instance, part) {
+            Ok(state) => self.earliest(state, instance).map(|((last, _), _)| last),
+            Err(circuit) => instance.memory().circuits[circuit].deadline(),
+        }
+    }
+
+    fn expire(&self, instance: &mut Instance, part: usize) -> Option<Wait> {
+        let ((_, clock), deadline) = match self.state(instance, part) {
+            Ok(state) => self.earliest(state, instance)?,
+            Err(circuit) => {
+                return instance.memory_mut().circuits[circuit].expire(&self.plan.circuits[circuit].shape());
+            }
+        };
+        instance.states[part] = deadline.target;
+        Some(Wait { since: instance.memory().resets[clock], origin: instance.memory().origins[clock] })
+    }
+
+    fn name(&self) -> &str {
+        &self.plan.name
+    }
+
+    #[inline]
+    fn mechanism(&self) -> Option<Mechanism> {
+        self.plan.mechanism
+    }
+
+    #[inline]
+    fn parts(&self) -> usize {
+        self.plan.parts()
+    }
+
+    fn requirement(&self, part: usize) -> Requirement<'_> {
+        let index = self.plan.requirement_of(part);
+        Requirement { index, text: &self.plan.requirements[index].text, doc: &self.plan.requirements[index].doc }
+    }
+
+    #[inline]
+    fn event_number(&self, step: Step<'_>) -> usize {
+        step.event
+    }
+
+    #[inline]
+    fn event_info(&self, number: usize) -> EventInfo<'_> {
+        let event = &self.plan.events[number];
+        EventInfo { name: &event.name, controllable: event.controllable, creates: event.creation || !self.has_creation }
+    }
+
+    fn write_allowed(&self, instance: &Instance, part: usize, out: &mut dyn fmt::Write) -> fmt::Result {
+        let Some(&state) = instance.states.get(part) else { return Ok(()) };
+        let words = || Transitions::new(self.plan, part).allowed(state as usize);
+        out.write_str(self.allowed.lock().map_err(|_| fmt::Error)?.entry((part, state)).or_insert_with(words))
+    }
+
+    fn show_event(&self, step: Step<'_>, visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {
+        for argument in &self.plan.events[step.event].arguments {
+            let input = &self.plan.inputs[argument.input];
+            if input.kind != InputKind::Key {
+                visit(Role::Input, &input.name, step.values[argument.input].datum());
+            }
+        }
+    }
+
+    fn show_state(&self, instance: &Instance, now: Time, visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {
+        for (variable, value) in self.plan.variables.iter().zip(&instance.memory().variables) {
+            visit(Role::Memory, &variable.name, value.datum());
+        }
+        for (name, &reset) in self.plan.clocks[..self.plan.declared_clocks].iter().zip(&instance.memory().resets) {
+            visit(Role::Memory, name, Datum::Duration(now.since(reset)));
+        }
+    }
+
+    fn show_key(&self, key: &Value, visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {
+        if let Some(input) = self.plan.key() {
+            visit(Role::Key, &self.plan.inputs[input].name, key.datum());
+        }
+    }
+}
+
+impl KeyedLogic for &Interpreter<'_> {
+    type KeyRef = Value;
+
+    #[inline]
+    fn key<'a>(&self, step: &'a Step<'_>) -> Option<&'a Value> {
+        self.keys[step.event].map(|input| &step.values[input])
+    }
+
+    fn has_key(&self) -> bool {
+        self.has_key
+    }
+
+    fn has_broadcasts(&self) -> bool {
+        self.has_broadcasts
+    }
+
+    #[inline]
+    fn has_creation(&self) -> bool {
+        self.has_creation
+    }
+
+    #[inline]
+    fn alike(&self, one: &Instance, other: &Instance, now: Time) -> bool {
+        one.states.iter().eq(&other.states)
+            && one.flags == other.flags
+            && one.memory().variables == other.memory().variables
+            && one.is_clear(self.plan, now)
+            && other.is_clear(self.plan, now)
+    }
+}

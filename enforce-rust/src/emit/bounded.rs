@@ -1,0 +1,158 @@
+//! Registers and circuits: their fields, their settings, and their share of a step.
+
+use super::{Emitter, index, number};
+use enforce_compiler::plan::{Ages, Circuit, Node, Operator, Register, RegisterKind, Storage, Term};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+pub fn register_name(register: usize) -> Ident {
+    format_ident!("register_{register}")
+}
+
+fn setting_name(register: usize) -> Ident {
+    format_ident!("SETTING_{register}")
+}
+
+fn circuit_name(circuit: usize) -> Ident {
+    format_ident!("circuit_{circuit}")
+}
+
+fn shape_name(circuit: usize) -> Ident {
+    format_ident!("SHAPE_{circuit}")
+}
+
+fn buffer(storage: Storage, entry: TokenStream, entries: usize) -> TokenStream {
+    let entries = index(entries);
+    if storage.is_inline { quote!([#entry; #entries]) } else { quote!(rt::bounded::Heap<#entry>) }
+}
+
+fn ages(Ages { from, to }: Ages) -> TokenStream {
+    let (from, to) = (number(from), number(to));
+    quote!(rt::bounded::Ages { from: #from, to: #to })
+}
+
+fn register_type(register: &Register) -> TokenStream {
+    let name = format_ident!("{}", format!("{:?}", register.kind));
+    let entry = if register.kind == RegisterKind::Intervals { quote!([rt::Time; 2]) } else { quote!(rt::Time) };
+    let buffer = register.storage.map(|storage| buffer(storage, entry, register.setting.entries)).into_iter();
+    quote!(rt::bounded::#name #(<#buffer>)*)
+}
+
+fn shape(circuit: &Circuit) -> TokenStream {
+    let nodes = circuit.nodes.iter().map(|node| match node {
+        Node::Atom(atom) => quote!(Atom(#atom)),
+        Node::And(one, other) => quote!(And(#one, #other)),
+        Node::Or(one, other) => quote!(Or(#one, #other)),
+        Node::Temporal(operator) => quote!(Temporal(#operator)),
+    });
+    let operators = circuit.operators.iter().map(|operator| {
+        let Operator { is_past, is_dual, right, .. } = operator;
+        let (left, ages) = (operator.left.map_or(quote!(None), |left| quote!(Some(#left))), ages(operator.ages));
+        quote!({ is_past: #is_past, is_dual: #is_dual, left: #left, right: #right, ages: #ages })
+    });
+    let Circuit { always, accepts_empty, gates, .. } = circuit;
+    quote! {
+        rt::bounded::Shape {
+            nodes: &[#(rt::bounded::Node::#nodes),*],
+            operators: &[#(rt::bounded::Operator #operators),*],
+            always: #always,
+            accepts_empty: #accepts_empty,
+            gates: #gates,
+        }
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn bounded_constants(&self) -> TokenStream {
+        let settings = self.plan.registers.iter().enumerate().map(|(place, Register { setting, .. })| {
+            let (name, ages, most, entries) = (setting_name(place), ages(setting.ages), number(setting.most), index(setting.entries));
+            quote!(const #name: rt::bounded::Setting = rt::bounded::Setting { ages: #ages, most: #most, entries: #entries };)
+        });
+        let shapes = self.plan.circuits.iter().enumerate().map(|(place, circuit)| {
+            let (name, shape) = (shape_name(place), shape(circuit));
+            quote!(const #name: &rt::bounded::Shape<'static> = &#shape;)
+        });
+        let import = (!self.plan.registers.is_empty()).then(|| {
+            quote!(
+                use rt::bounded::Register as _;
+            )
+        });
+        quote!(#import #(#settings)* #(#shapes)*)
+    }
+
+    /// Each field of the state, with its type and its first value.
+    pub(super) fn bounded_fields(&self) -> impl Iterator<Item = (Ident, TokenStream, TokenStream)> {
+        let registers = self.plan.registers.iter().enumerate().map(|(place, register)| {
+            (register_name(place), register_type(register), quote!(rt::bounded::Register::new()))
+        });
+        let circuits = self.plan.circuits.iter().enumerate().map(|(place, circuit)| {
+            let buffer = buffer(circuit.storage, quote!(rt::bounded::Gate), circuit.gates);
+            (circuit_name(place), quote!(rt::bounded::Circuit<#buffer>), quote!(::core::default::Default::default()))
+        });
+        registers.chain(circuits)
+    }
+
+    /// A boolean term that counts as false where it faults.
+    fn operand_of(&self, term: &Term, part: usize) -> TokenStream {
+        let value = self.term(term, part);
+        if term.can_fault() { quote!('part: { let from = false; #value }) } else { value }
+    }
+
+    /// Statements that compute the registers' values and the circuits' atoms, and those that record the step.
+    pub(super) fn bounded_step(&self) -> (TokenStream, TokenStream) {
+        let (plan, mut read, mut record) = (self.plan, TokenStream::new(), TokenStream::new());
+        for (place, register) in plan.registers.iter().enumerate() {
+            let (name, setting, part) = (register_name(place), setting_name(place), plan.part_of(register));
+            let [left, right] = ["left", "right"].map(|side| format_ident!("{side}_{place}"));
+            let values = [&register.left, &register.right].map(|term| self.operand_of(term, part));
+            read.extend(quote! {
+                let (#left, #right) = (#(#values),*);
+                let #name = state.#name.value(#setting, #left, #right, now);
+            });
+            read.extend(register.storage.filter(|storage| !storage.is_bounded).map(|_| {
+                quote! {
+                    let fits = state.#name.has_room(#setting, #left, #right, now);
+                    if !fits { failures.add(#part, rt::Cause::Capacity); }
+                    let #right = #right && fits;
+                }
+            }));
+            record.extend(quote!(state.#name.record(#setting, #left, #right, now);));
+        }
+        for (place, circuit) in plan.circuits.iter().enumerate() {
+            let (name, shape, part) = (circuit_name(place), shape_name(place), plan.machines.len() + place);
+            let (atoms, bits) =
+                (circuit.atoms.iter().map(|atom| self.operand_of(atom, part)), (0..circuit.atoms.len()).map(index));
+            read.extend(quote!(let #name = #(((#atoms) as u64) << #bits)|*;));
+            record.extend(quote! {
+                let failed = state.#name.step(#shape, #name, number, moment);
+                if ::core::result::Result::unwrap_or(failed, true) {
+                    failures.add(#part, if failed.is_ok() { rt::Cause::Step } else { rt::Cause::Capacity });
+                    failures.is_taken = true;
+                }
+            });
+        }
+        (read, record)
+    }
+
+    /// A `match` arm for the part of each circuit. `call` is given its field and its shape.
+    pub(super) fn circuit_arms(&self, call: impl Fn(Ident, Ident) -> TokenStream) -> TokenStream {
+        let arms = (0..self.plan.circuits.len()).map(|place| {
+            let (part, code) = (index(self.plan.machines.len() + place), call(circuit_name(place), shape_name(place)));
+            quote!(#part => #code,)
+        });
+        arms.collect()
+    }
+
+    /// Conditions that `state` is, from `now` on, as if its registers and circuits had seen no step.
+    pub(super) fn is_clear(&self, state: TokenStream) -> Vec<TokenStream> {
+        let registers = (0..self.plan.registers.len()).map(|place| {
+            let (name, setting) = (register_name(place), setting_name(place));
+            quote!(#state.#name.is_clear(#setting, now))
+        });
+        let circuits = (0..self.plan.circuits.len()).map(|place| {
+            let (name, shape) = (circuit_name(place), shape_name(place));
+            quote!(#state.#name.is_clear(#shape))
+        });
+        registers.chain(circuits).collect()
+    }
+}

@@ -1,0 +1,54 @@
+//! Writes seeded properties as `spec!` invocations, each with a function that feeds it the oracle's steps.
+
+use enforce_compiler::{Depth, Source, compile};
+use enforce_oracle::Property;
+use enforce_oracle::generate::{self, Family};
+use std::fmt::Write;
+
+const SEEDS: u64 = 8;
+
+fn main() {
+    println!("cargo::rerun-if-env-changed=ENFORCE_GENERATED_SEEDS");
+    let seeds = std::env::var("ENFORCE_GENERATED_SEEDS").map_or(SEEDS, |seeds| seeds.parse().expect("a number"));
+    let mut source = String::new();
+    for family in Family::ALL {
+        let mut checks = String::new();
+        for seed in 0..seeds {
+            let property = generate::property(family, seed);
+            if compile(Source::File(&property.to_string()), Depth::Plan).has_errors() {
+                // The interpreter's tests judge the refusal.
+                continue;
+            }
+            let (name, event) = (&property.name, constructor(&property));
+            writeln!(source, "enforce::spec! {{ {property} }}").unwrap();
+            writeln!(checks, "compare(Family::{family:?}, {seed}, {name}, |step| {event});").unwrap();
+        }
+        let test = format!("{family:?}").to_lowercase();
+        writeln!(source, "#[test] fn {test}_properties_agree_with_the_oracle() {{ {checks} }}").unwrap();
+    }
+    let folder = std::env::var_os("OUT_DIR").expect("Cargo sets it");
+    std::fs::write(std::path::Path::new(&folder).join("properties.rs"), source).unwrap();
+}
+
+/// An expression that makes the property's event from the oracle's `step`.
+fn constructor(property: &Property) -> String {
+    let signals = property
+        .signals
+        .iter()
+        .enumerate()
+        .map(|(number, signal)| format!("step.signals[{number}]{}", if signal.boolean { " != 0" } else { "" }));
+    let call = |name: &str, keyed: bool, fields: &[usize]| {
+        let fields = fields.iter().map(|field| format!("step.fields[{field}].unwrap()"));
+        let arguments: Vec<_> =
+            keyed.then(|| "step.key.unwrap()".into()).into_iter().chain(fields).chain(signals.clone()).collect();
+        format!("{}::r#{name}({})", property.name, arguments.join(", "))
+    };
+    let arms = property
+        .events
+        .iter()
+        .enumerate()
+        .map(|(number, event)| format!("Some({number}) => {},", call(&event.name, event.keyed, &event.fields)));
+    let tick =
+        if property.events.is_empty() { call("tick", property.key.is_some(), &[]) } else { "unreachable!()".into() };
+    format!("match step.event {{ {} _ => {tick} }}", String::from_iter(arms))
+}
