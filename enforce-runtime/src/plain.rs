@@ -84,6 +84,11 @@ impl<L: Logic<Timeline = Untimed>> Checker<L> {
 
 #[cfg(feature = "alloc")]
 impl<L: crate::store::KeyedLogic<Store = crate::store::Keyed<L>>> Checker<L> {
+    /// Makes [`verdict`](Self::verdict) O(1) instead of a look at every instance, at a small cost to each step.
+    pub fn expect_verdicts(&mut self) {
+        self.store.expect_verdicts(&self.logic);
+    }
+
     /// Says that no event will bind `key` again. If no other event can reach its instance either, the instance ends
     /// here and what it left pending is reported.
     pub fn retire<'e>(&mut self, key: &L::KeyRef, now: Time) -> Result<(), Report<'e, L>> {

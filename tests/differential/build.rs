@@ -48,7 +48,8 @@ fn constructor(property: &Property) -> String {
         .iter()
         .enumerate()
         .map(|(number, event)| format!("Some({number}) => {},", call(&event.name, event.keyed, &event.fields)));
-    let tick =
-        if property.events.is_empty() { call("tick", property.key.is_some(), &[]) } else { "unreachable!()".into() };
-    format!("match step.event {{ {} _ => {tick} }}", String::from_iter(arms))
+    match property.events.is_empty() {
+        true => call("tick", property.key.is_some(), &[]),
+        false => format!("match step.event {{ {} _ => unreachable!() }}", String::from_iter(arms)),
+    }
 }

@@ -5,8 +5,8 @@ use crate::files;
 use crate::report::{Style, write_json};
 use crate::spec::SpecOptions;
 use crate::text::{count, printable};
-use enforce_compiler::plan::Mechanism;
-use enforce_compiler::{Analysis, Depth, Plan};
+use enforce_compiler::plan::{Mechanism, Storage};
+use enforce_compiler::{Analysis, Depth, Plan, limits};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -30,7 +30,13 @@ struct Description<'a> {
     machines: usize,
     clocks: usize,
     variables: usize,
+    registers: usize,
+    circuits: usize,
     bytes: usize,
+    /// Whether no trace can take it past a capacity.
+    bounded: bool,
+    /// What is not in `bytes`, or can overflow.
+    queues: Vec<String>,
     keys: Vec<&'a str>,
     enforce: Option<String>,
     mechanisms: Vec<Ability<'a>>,
@@ -63,7 +69,7 @@ impl Check {
 
 impl<'a> Description<'a> {
     fn of(plan: &'a Plan, analysis: &'a Analysis) -> Self {
-        let word = |mechanism: Mechanism| format!("{mechanism:?}").to_lowercase();
+        let word = |mechanism: Mechanism| mechanism.to_string();
         let abilities = analysis.mechanisms.iter().map(|(mechanism, result)| {
             let why_not = result.as_ref().err();
             let (reason, notes) = (why_not.map(|why| why.message.as_str()), why_not.map_or(&[][..], |why| &why.notes));
@@ -78,7 +84,11 @@ impl<'a> Description<'a> {
             machines: plan.machines.len(),
             clocks: plan.clocks.len(),
             variables: plan.variables.len(),
+            registers: plan.registers.len(),
+            circuits: plan.circuits.len(),
             bytes: plan.state_bytes(),
+            bounded: !plan.can_overflow(),
+            queues: queue_notes(plan),
             keys: plan.key().iter().map(|&key| plan.inputs[key].name.as_str()).collect(),
             enforce: plan.mechanism.map(word),
             mechanisms: abilities.collect(),
@@ -93,6 +103,7 @@ impl<'a> Description<'a> {
         line("size", &self.size())?;
         let each: String = self.keys.iter().map(|key| format!(" for each `{key}`, and the key itself")).collect();
         line("memory", &(count(self.bytes, "byte") + &each))?;
+        self.queues.iter().try_for_each(|queue| line("", queue))?;
         line("class", &self.class())?;
         for Ability { mechanism, reason, notes, .. } in &self.mechanisms {
             match reason {
@@ -106,8 +117,16 @@ impl<'a> Description<'a> {
     }
 
     fn size(&self) -> String {
-        let mut parts = vec![format!("{} in {}", count(self.states, "state"), count(self.machines, "machine"))];
-        let memory = [(self.clocks, "clock"), (self.variables, "variable")];
+        let mut parts = Vec::from_iter(
+            (self.machines > 0)
+                .then(|| format!("{} in {}", count(self.states, "state"), count(self.machines, "machine"))),
+        );
+        let memory = [
+            (self.clocks, "clock"),
+            (self.variables, "variable"),
+            (self.registers, "register"),
+            (self.circuits, "circuit"),
+        ];
         parts.extend(memory.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)));
         parts.join(", ")
     }
@@ -126,4 +145,22 @@ impl<'a> Description<'a> {
         };
         format!("{class}, {monitorable}")
     }
+}
+
+fn queue_notes(plan: &Plan) -> Vec<String> {
+    let capacity = plan.capacity.unwrap_or(limits::DEFAULT_CAPACITY);
+    let note = |(requirement, storage): (usize, Storage)| {
+        let text = &plan.requirements[requirement].text;
+        let home = if storage.is_inline { "within those bytes" } else { "on the heap" };
+        match (storage.is_bounded, storage.is_inline) {
+            (true, true) => None,
+            (true, false) => Some(format!("`{text}` also has a bounded queue {home}")),
+            (false, _) => Some(format!(
+                "`{text}` is not bounded: its queue is {home}, and going past {capacity} steps in it is an error"
+            )),
+        }
+    };
+    let mut notes: Vec<_> = plan.queues().filter_map(note).collect();
+    notes.dedup();
+    notes
 }

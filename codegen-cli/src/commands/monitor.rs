@@ -47,6 +47,9 @@ impl Monitor {
         let interpreters: Vec<_> = plans.iter().map(|plan| Interpreter::new(plan)).collect();
         let printer = Printer { out, style: (!self.verdicts).then_some(self.format), trace: trace.name.clone() };
         let mut watcher = Watcher { runs: Runs::new(&plans, &interpreters, printer), prints_verdicts: self.verdicts };
+        if self.verdicts {
+            watcher.runs.expect_verdicts();
+        }
         let census = trace.feed(&mut watcher);
         match census.and_then(|census| watcher.runs.finish(trace.now(), self.complete).map(|()| census)) {
             Ok(census) => summarise(&trace.name, &census, watcher.runs.tallies()),

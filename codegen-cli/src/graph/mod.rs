@@ -10,7 +10,7 @@ mod route;
 mod steps;
 mod svg;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use enforce_compiler::Plan;
 use picture::Picture;
 use steps::{Budget, Steps};
@@ -26,6 +26,15 @@ pub enum Format {
 
 /// Every machine of `plans`, side by side.
 pub fn draw(plans: &[&Plan], format: Format) -> Result<String> {
+    for (plan, circuit) in plans.iter().flat_map(|plan| plan.circuits.iter().map(move |circuit| (plan, circuit))) {
+        let text = &plan.requirements[circuit.requirement].text;
+        let message =
+            format!("`{text}` in `{}` runs on a queue of obligations, which has no automaton to draw", plan.name);
+        if plans.iter().all(|plan| plan.machines.is_empty()) {
+            return Err(Error::new(message).help("a range about the future with only one end compiles to clocks"));
+        }
+        crate::diagnostics::warn(&message);
+    }
     let mut budget = Budget::of(format);
     let plans: Vec<_> = plans.iter().map(|plan| steps::with_one_violating_edge(plan)).collect();
     let machines = plans.iter().flat_map(|plan| (0..plan.machines.len()).map(move |machine| (plan, machine)));
@@ -38,5 +47,5 @@ pub fn draw(plans: &[&Plan], format: Format) -> Result<String> {
         Format::Mermaid => mermaid::write(&mut text, &pictures()),
         Format::Hoa => hoa::write(&mut text, &all),
     };
-    written.map(|()| text).map_err(crate::error::Error::new)
+    written.map(|()| text).map_err(Error::new)
 }

@@ -71,7 +71,7 @@ impl Picture {
                 arrows.push(Arrow { from, to, lines: label(plan, steps), judgement });
             }
             let mut lines = label(plan, violating);
-            lines.extend(state.deadline.iter().map(|_| "deadline passes".into()));
+            lines.extend(state.deadlines.first().map(|_| "deadline passes".into()));
             failures.extend((!lines.is_empty()).then_some((from, lines)));
         }
         let share_a_box = failures.len() <= MOST_SHARING_A_BOX;
@@ -101,7 +101,7 @@ fn node(plan: &Plan, number: usize, state: &State) -> Node {
     if !state.is_settled() && !state.settled.is_empty() {
         lines.push(format!("satisfied if {}", Guard(state.settled.clone()).text(plan)));
     }
-    lines.extend(state.deadline.iter().map(|deadline| deadline_text(plan, deadline)));
+    lines.extend(state.deadlines.iter().map(|deadline| deadline_text(plan, deadline)));
     Node { lines: lines.iter().flat_map(|line| wrap(line, LABEL_COLUMNS)).collect(), verdict }
 }
 

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::text::printable;
 use crate::trace::Moment;
-use enforce_runtime::{Cause, Datum, Role, Verdict, Violation};
+use enforce_runtime::{Cause, Datum, Place, Role, Time, Verdict, Violation, WaitStart};
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use std::io::{self, Write};
@@ -51,6 +51,18 @@ struct Object<'a> {
     time: Option<Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stamp: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    started: Option<Started<'a>>,
+}
+
+/// What started the wait for a missed deadline. With no row, the start of the trace did.
+#[derive(Serialize)]
+struct Started<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<u64>,
+    time: Option<Box<RawValue>>,
 }
 
 /// A JSON object whose members keep the spec's order.
@@ -95,10 +107,17 @@ impl<W: Write> Printer<W> {
         writeln!(self.out, "{}", printable(&title))?;
         let values = |role| with_role(violation, role, |name, value| format!("{name} = {value}")).join(", ");
         let time = violation.time().filter(|_| is_timed).map(|time| moment.timeline.show(time));
+        let started = violation.wait().map(|wait| match wait.place {
+            Some(place) => {
+                format!("{} at {place}, time {}", wait.event.unwrap_or("the step"), moment.timeline.show(wait.time))
+            }
+            None => "the start of the trace".into(),
+        });
         let details = [
             ("requirement", requirement.text),
             ("cause", violation.explanation().filter(|_| verdict == Verdict::Violated).unwrap_or_default()),
             ("event", violation.event().unwrap_or_default()),
+            ("started by", &started.unwrap_or_default()),
             ("keys", &values(Role::Key)),
             ("values", &values(Role::Input)),
             ("memory", &values(Role::Memory)),
@@ -135,9 +154,18 @@ fn object<'a>(violation: Violation<'a>, verdict: Verdict, moment: Moment<'_>, is
         values: members(Role::Input, as_json),
         memory: members(Role::Memory, as_json),
         allowed: violation.allowed().to_string(),
-        time: time.and_then(|time| RawValue::from_string(time.to_string()).ok()),
+        time: time.and_then(seconds),
+        started: violation.wait().map(|WaitStart { time, event, place }| Started {
+            event,
+            row: if let Some(Place::Row(row)) = place { Some(row) } else { None },
+            time: seconds(time),
+        }),
         stamp: time.map(|time| moment.timeline.show(time)),
     }
+}
+
+fn seconds(time: Time) -> Option<Box<RawValue>> {
+    RawValue::from_string(time.to_string()).ok()
 }
 
 fn with_role<T>(violation: Violation<'_>, wanted: Role, make: impl Fn(&str, Datum<'_>) -> T) -> Vec<T> {

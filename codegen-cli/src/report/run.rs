@@ -2,11 +2,11 @@
 
 use super::record::Printer;
 use super::summary::Tally;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::trace::{Meaning, Moment, Row};
 use enforce_compiler::Plan;
 use enforce_compiler::interpret::{Interpreter, Step};
-use enforce_runtime::{Checker, Decision, Enforcer, Report, Time, Verdict, Violation};
+use enforce_runtime::{Cause, Checker, Decision, Enforcer, Place, Report, Time, Verdict, Violation};
 use std::io::Write;
 use std::ops::Range;
 
@@ -48,7 +48,7 @@ impl<'p, W: Write> Runs<'p, W> {
             let (checker, values): (&mut Checker<_>, _) = (&mut run.enforcer, &row.values[run.inputs.clone()]);
             let result = match meaning {
                 _ if except == Some(number) => continue,
-                Meaning::Step(event) => checker.push(Step { event: event.into(), values }, moment.time),
+                Meaning::Step(event) => checker.push_at(Step { event: event.into(), values }, at_row(moment)),
                 Meaning::Drop => run.plan.key().map_or(Ok(()), |key| checker.retire(&values[key], moment.time)),
                 Meaning::Other => checker.poll(moment.time),
             };
@@ -64,7 +64,7 @@ impl<'p, W: Write> Runs<'p, W> {
         let mut deciders = self.runs.iter_mut().zip(row.meanings).enumerate();
         let decider = deciders.find_map(|(number, (run, &meaning))| Some((number, refusable(run.plan, meaning)?, run)));
         let Some((number, event, run)) = decider else { return self.observe(row, moment, None).map(|()| true) };
-        match run.enforcer.push(Step { event, values: &row.values[run.inputs.clone()] }, (), moment.time) {
+        match run.enforcer.push_at(Step { event, values: &row.values[run.inputs.clone()] }, (), at_row(moment)) {
             Decision::Passed(()) => {}
             Decision::Violated((), report) => run.print(&report, Verdict::Violated, moment, &mut self.printer)?,
             Decision::Refused((), report) => {
@@ -87,6 +87,11 @@ impl<'p, W: Write> Runs<'p, W> {
 
     pub fn deadline(&self) -> Option<Time> {
         self.runs.iter().filter_map(|run| run.enforcer.deadline()).min()
+    }
+
+    /// Prepares for [`Self::verdict`] to be asked after every row.
+    pub fn expect_verdicts(&mut self) {
+        self.runs.iter_mut().for_each(|run| run.enforcer.expect_verdicts());
     }
 
     /// The worst verdict of any property.
@@ -114,6 +119,11 @@ impl<'p, W: Write> Runs<'p, W> {
     }
 }
 
+#[inline(always)]
+fn at_row(moment: Moment<'_>) -> enforce_runtime::Moment {
+    enforce_runtime::Moment { now: moment.time, place: Place::Row(moment.place.row) }
+}
+
 /// The event that a row is, if the enforcer of `plan` may refuse it.
 #[inline]
 pub fn refusable(plan: &Plan, meaning: Meaning) -> Option<usize> {
@@ -133,6 +143,13 @@ impl<'p> Run<'p> {
         result.or_else(|report| self.print(&report, verdict, moment, printer))
     }
 
+    fn out_of_capacity(&self, violation: Violation<'_>) -> Error {
+        let (name, text) = (&self.plan.name, violation.requirement().text);
+        let capacity = self.plan.capacity.unwrap_or(enforce_compiler::limits::DEFAULT_CAPACITY);
+        Error::new(format!("`{name}` cannot check `{text}` any further: it is past its capacity of {capacity}"))
+            .help("state a larger one in the property, as in `capacity 5_000_000;`")
+    }
+
     #[cold]
     fn print(
         &mut self,
@@ -142,6 +159,10 @@ impl<'p> Run<'p> {
         printer: &mut Printer<impl Write>,
     ) -> Result<()> {
         report.iter().filter(|violation| !violation.was_refused()).try_for_each(|violation| {
+            if violation.cause() == Cause::Capacity {
+                printer.flush()?;
+                return Err(self.out_of_capacity(violation).at_line(moment.place.line));
+            }
             self.tally.add(violation, verdict);
             printer.print(violation, verdict, moment, self.plan.is_timed())
         })

@@ -23,7 +23,7 @@ fn json_gives_the_class_of_a_formula() {
 fn json_gives_an_object_for_each_property() {
     let done = Folder::with_spec(format!("{SESSION}\n{REPLY}")).run("check spec.enf --format json");
     let described = done.pick("property bytes keys mechanisms/0/mechanism mechanisms/0/possible");
-    assert_eq!(described, [r#"Session 1 ["user"] halt true"#, "Reply 16 [] halt false"]);
+    assert_eq!(described, [r#"Session 1 ["user"] halt true"#, "Reply 32 [] halt false"]);
 }
 
 #[test]

@@ -3,11 +3,11 @@
 //! The empty binding sees the events that bind no key. A key with no instance of its own stands as the empty binding
 //! does, so an instance is made as a copy of it, and is dropped whenever it comes to behave like it again.
 
+use super::index::{Index, Instance};
 use super::smallest::report_smallest;
-use super::timers::{Timer, Timers};
 use super::{Call, Findings, Store, instance};
 use crate::report::Finding;
-use crate::{Flag, Logic, Mechanism, Moment, Standing, Time, Timeline, Verdict};
+use crate::{Flag, Logic, Mechanism, Moment, Time, Timeline, Verdict};
 use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use core::borrow::Borrow;
@@ -44,15 +44,9 @@ pub struct Keyed<L: Logic> {
     base: L::State,
     base_begun: bool,
     instances: HashMap<L::Key, Instance<L>>,
-    timers: Timers<L::Key>,
+    index: Index<L>,
     timeline: L::Timeline,
     violated: bool,
-}
-
-#[derive(Clone)]
-struct Instance<L: Logic> {
-    state: L::State,
-    timer: Option<Timer>,
 }
 
 impl<L: KeyedLogic> Keyed<L> {
@@ -77,24 +71,21 @@ impl<L: KeyedLogic> Keyed<L> {
         now: Time,
         change: impl FnOnce(&mut L::State) -> (R, bool),
     ) -> Option<R> {
-        let Keyed { base, base_begun, instances, timers, .. } = self;
-        if let Some(Instance { state, timer }) = instances.get_mut(key) {
-            let (result, _) = change(state);
-            timers.set(timer, instance::deadline(logic, state), || key.to_owned());
-            if timer.is_none() && is_redundant(logic, state, base, *base_begun, now) {
+        let Keyed { base, base_begun, instances, index, .. } = self;
+        if let Some(existing) = instances.get_mut(key) {
+            let (result, _) = change(&mut existing.state);
+            if !index.update(logic, existing, (base, *base_begun), now, || key.to_owned()) {
                 instances.remove(key);
             }
             return Some(result);
         }
-        let mut state = self.seed(logic, creates, now)?;
-        let (result, took_effect) = change(&mut state);
-        if took_effect && !is_redundant(logic, &state, &self.base, self.base_begun, now) {
+        let mut new = Instance::new(self.seed(logic, creates, now)?);
+        let (result, took_effect) = change(&mut new.state);
+        if took_effect && self.index.update(logic, &mut new, (&self.base, self.base_begun), now, || key.to_owned()) {
             if L::Timeline::TIMED && self.instances.len() == self.instances.capacity() {
                 self.drop_idle(logic, now);
             }
-            let mut timer = None;
-            self.timers.set(&mut timer, instance::deadline(logic, &state), || key.to_owned());
-            self.instances.insert(key.to_owned(), Instance { state, timer });
+            self.instances.insert(key.to_owned(), new);
         }
         Some(result)
     }
@@ -103,7 +94,7 @@ impl<L: KeyedLogic> Keyed<L> {
     #[cold]
     fn drop_idle(&mut self, logic: &L, now: Time) {
         self.instances
-            .retain(|_, one| one.timer.is_some() || !is_redundant(logic, &one.state, &self.base, self.base_begun, now));
+            .retain(|key, one| self.index.update(logic, one, (&self.base, self.base_begun), now, || key.clone()));
         self.instances.shrink_to(4 * self.instances.len());
         self.instances.reserve(self.instances.len().max(8));
     }
@@ -125,10 +116,11 @@ impl<L: KeyedLogic> Keyed<L> {
         if self.instances.is_empty() {
             return;
         }
-        self.instances.retain(|key, Instance { state, timer }| {
-            all.extend(instance::observe(logic, state, event, moment).map(|finding| of_key(finding, key.clone())));
-            self.timers.set(timer, instance::deadline(logic, state), || key.clone());
-            timer.is_some() || !is_redundant(logic, state, &self.base, self.base_begun, moment.now)
+        self.instances.retain(|key, one| {
+            all.extend(
+                instance::observe(logic, &mut one.state, event, moment).map(|finding| of_key(finding, key.clone())),
+            );
+            self.index.update(logic, one, (&self.base, self.base_begun), moment.now, || key.clone())
         });
     }
 
@@ -143,12 +135,11 @@ impl<L: KeyedLogic> Keyed<L> {
         if self.base_begun {
             instance::expire(logic, &mut self.base, now, |missed| all.push(missed));
         }
-        while let Some(key) = self.timers.pop_before(now) {
-            let Instance { state, timer } = self.instances.get_mut::<L::Key>(&key).expect("a timer has an instance");
-            instance::expire(logic, state, now, |missed| all.push(of_key(missed, key.clone())));
-            *timer = None;
-            self.timers.set(timer, instance::deadline(logic, state), || key.clone());
-            if timer.is_none() && is_redundant(logic, state, &self.base, self.base_begun, now) {
+        while let Some(key) = self.index.timers.pop_before(now) {
+            let due = self.instances.get_mut::<L::Key>(&key).expect("a timer has an instance");
+            due.timer = None;
+            instance::expire(logic, &mut due.state, now, |missed| all.push(of_key(missed, key.clone())));
+            if !self.index.update(logic, due, (&self.base, self.base_begun), now, || key.clone()) {
                 self.instances.remove::<L::Key>(&key);
             }
         }
@@ -156,14 +147,19 @@ impl<L: KeyedLogic> Keyed<L> {
         report_smallest(logic, all, found);
     }
 
+    pub(crate) fn expect_verdicts(&mut self, logic: &L) {
+        self.index.pending.get_or_insert(0);
+        self.drop_idle(logic, self.timeline.now());
+    }
+
     pub(crate) fn retire(&mut self, logic: &L, key: &L::KeyRef, now: Time, found: &mut Findings<'_, L>) {
         self.advance(logic, now, found);
         if logic.has_broadcasts() {
             return;
         }
-        let Some((key, Instance { state, mut timer })) = self.instances.remove_entry(key) else { return };
-        self.timers.set(&mut timer, None, || key.clone());
-        if let Some(unfinished) = instance::unfinished(logic, &state, self.timeline.now()) {
+        let Some((key, mut ended)) = self.instances.remove_entry(key) else { return };
+        self.index.forget(&mut ended);
+        if let Some(unfinished) = instance::unfinished(logic, &ended.state, self.timeline.now()) {
             self.violated = true;
             found.push(of_key(unfinished, key));
         }
@@ -199,7 +195,7 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
             base: logic.initial(Time::ZERO),
             base_begun: false,
             instances: HashMap::new(),
-            timers: Timers::new(),
+            index: Index::new(),
             timeline: L::Timeline::default(),
             violated: false,
         }
@@ -274,7 +270,7 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
     #[inline]
     fn deadline(&self, logic: &L) -> Option<Time> {
         let base = self.base_begun.then(|| instance::deadline(logic, &self.base)).flatten();
-        base.into_iter().chain(self.timers.earliest()).min()
+        base.into_iter().chain(self.index.timers.earliest()).min()
     }
 
     fn verdict(&self, logic: &L) -> Verdict {
@@ -288,7 +284,11 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
             false if logic.has_key() || logic.has_creation() => Verdict::Holding,
             false => instance::verdict(logic, &self.base, Time::ZERO),
         };
-        self.instances.values().map(|one| instance::verdict(logic, &one.state, now)).fold(base, Verdict::min)
+        match self.index.pending {
+            Some(1..) => Verdict::Pending,
+            Some(0) if base != Verdict::Satisfied => base,
+            _ => self.instances.values().map(|one| instance::verdict(logic, &one.state, now)).fold(base, Verdict::min),
+        }
     }
 
     fn finish(&self, logic: &L, found: &mut Findings<'_, L>) {
@@ -297,13 +297,6 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
         let base = self.base_begun.then(|| unfinished(&self.base)).flatten();
         report_smallest(logic, base.into_iter().chain(by_key).collect(), found);
     }
-}
-
-/// Whether a key would be judged the same without this instance.
-#[inline]
-fn is_redundant<L: KeyedLogic>(logic: &L, state: &L::State, base: &L::State, base_begun: bool, now: Time) -> bool {
-    let reads_clocks = || (0..logic.parts()).any(|part| logic.standing(state, part, now).is(Standing::READS_CLOCKS));
-    logic.alike(state, base, now) && (base_begun || !logic.has_creation()) && !(L::Timeline::TIMED && reads_clocks())
 }
 
 fn of_key<L: Logic>(finding: Finding<'_, L>, key: L::Key) -> Finding<'_, L> {

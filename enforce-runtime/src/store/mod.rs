@@ -1,5 +1,7 @@
 //! The instances of a property, and the driver that takes events and time to them.
 
+#[cfg(feature = "alloc")]
+mod index;
 mod instance;
 #[cfg(feature = "alloc")]
 mod keyed;

@@ -93,7 +93,8 @@ impl<K> Timers<K> {
         Timer(u32::try_from(self.nodes.len()).ok().and_then(NonZeroU32::new).expect("fewer than 2^32 deadlines"))
     }
 
-    fn release(&mut self, timer: Timer) -> Option<K> {
+    /// Removes a deadline, and returns its key.
+    pub fn release(&mut self, timer: Timer) -> Option<K> {
         self.unlink(timer);
         self.node(timer).next = self.free.replace(timer);
         self.node(timer).key.take()

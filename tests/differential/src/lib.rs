@@ -18,9 +18,14 @@ pub struct Run {
     passed: Vec<bool>,
 }
 
-/// Runs `logic` as a monitor and as an enforcer. `events` has the step of each row that is one.
-pub fn run<L: Logic>(logic: L, trace: &Trace, events: &[Option<L::Event<'_>>]) -> Run {
-    let (mut checker, mut enforcer, mut run) = (Checker::new(logic), Enforcer::new(logic), Run::default());
+/// Runs a property as a monitor and as an enforcer. `events` has the step of each row that is one.
+pub fn run<L: Logic>(
+    mut checker: Checker<L>,
+    mut enforcer: Enforcer<L>,
+    trace: &Trace,
+    events: &[Option<L::Event<'_>>],
+) -> Run {
+    let mut run = Run::default();
     checker.start(Time::ZERO);
     enforcer.start(Time::ZERO);
     run.verdicts.push(format!("{:?}", checker.verdict()));
@@ -107,8 +112,8 @@ impl Run {
         // What a violated formula still owes is left open where every infinite continuation would pay it.
         let is_judged = |&(requirement, _): &(usize, Option<u32>)| {
             let was_violated = self.reports.iter().any(|report| report.requirement == requirement);
-            !is_bounded(requirement)
-                && !(was_violated && matches!(property.requirements[requirement], Requirement::Require(_)))
+            !(is_bounded(requirement)
+                || was_violated && matches!(property.requirements[requirement], Requirement::Require(_)))
         };
         let expected = judgement.pending.iter().copied().filter(smallest).filter(is_judged);
         check(self.pending.iter().copied().filter(is_judged).eq(expected), format!("pending: {:?}", judgement.pending));
@@ -186,5 +191,8 @@ pub fn interpret(plan: &enforce_compiler::Plan, oracle: &Oracle, trace: &Trace) 
     let steps: Vec<_> = trace.rows.iter().map(|row| row.step.as_ref().map(values)).collect();
     let events: Vec<_> =
         steps.iter().map(|step| step.as_ref().map(|(event, values)| Step { event: *event, values })).collect();
-    run(&Interpreter::new(plan), trace, &events)
+    let interpreter = Interpreter::new(plan);
+    let mut checker = Checker::new(&interpreter);
+    checker.expect_verdicts();
+    run(checker, Enforcer::new(&interpreter), trace, &events)
 }

@@ -5,19 +5,14 @@ use enforce_differential::{interpret, run};
 use enforce_oracle::generate::{self, Family};
 use enforce_oracle::{Oracle, Step};
 
-fn compare<P: enforce::Property>(
-    family: Family,
-    seed: u64,
-    logic: P,
-    event: impl Fn(&Step) -> enforce::Event<'static, P>,
-) {
+fn compare<P: enforce::Property>(family: Family, seed: u64, _: P, event: impl Fn(&Step) -> enforce::Event<'static, P>) {
     let property = generate::property(family, seed);
     let (oracle, compiled) = (Oracle::new(&property), compile(Source::File(&property.to_string()), Depth::Plan));
     let plan = &compiled.properties[0].plan;
     assert_eq!(plan.state_bytes(), size_of::<P::State>(), "{property}");
     for trace in (0..20).map(|seed| generate::trace(&oracle, seed)) {
         let events: Vec<_> = trace.rows.iter().map(|row| row.step.as_ref().map(&event)).collect();
-        let generated = run(logic, &trace, &events);
+        let generated = run(P::checker(), P::enforcer(), &trace, &events);
         if enforce_differential::is_comparable(plan) {
             generated.assert_agrees(&oracle, &trace);
         }
