@@ -1,0 +1,44 @@
+//! Runs enforce beside its peers and beside plain Rust, and prints a Markdown table for each group of benchmarks.
+//!
+//! A missed target is a result. Contenders that disagree are an error.
+
+mod builds;
+mod cli;
+mod deadlines;
+mod race;
+mod spot;
+mod step;
+mod table;
+mod timescales;
+mod tools;
+
+use anyhow::{Context, Result, bail};
+
+type Group = (&'static str, fn() -> Result<()>);
+
+const GROUPS: [Group; 6] = [
+    ("step", step::run),
+    ("spot", spot::run),
+    ("build", builds::run),
+    ("timescales", timescales::run),
+    ("cli", cli::run),
+    ("deadlines", deadlines::run),
+];
+
+fn main() -> Result<()> {
+    let asked: Vec<String> = std::env::args().skip(1).collect();
+    let names = GROUPS.map(|(name, _)| name);
+    if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!("there is no group `{unknown}`; choose from {}, or name none to run them all", names.join(", "));
+    }
+    if cfg!(debug_assertions) {
+        bail!("unoptimised figures mean nothing; run with `--release`");
+    }
+    for (name, run) in GROUPS {
+        if asked.is_empty() || asked.iter().any(|wanted| wanted == name) {
+            table::begin(name);
+            run().with_context(|| format!("in the group `{name}`"))?;
+        }
+    }
+    Ok(())
+}
