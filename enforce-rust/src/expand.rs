@@ -3,11 +3,12 @@
 use crate::attribute::event::EventAttribute;
 use crate::attribute::property::{Owner, Property};
 use crate::attribute::{is_ours, is_taken, take_arguments};
+use crate::fragments::parenthesise;
 use crate::hooks::{self, Hook};
 use crate::item::{Container, Function, Item};
 use crate::weave::{Advice, weave};
 use proc_macro2::{Span, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::{Error, Expr};
 
 /// Expands `#[property]`.
@@ -29,9 +30,7 @@ pub fn event(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Expands an `#[otherwise]` that no attribute above it has taken.
 pub fn otherwise(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, |arguments, item, errors| match item {
-        Item::Function(function)
-            if function.attributes.iter().any(|one| is_ours(one, "property") || is_ours(one, "event")) =>
-        {
+        Item::Function(function) if has_own_events(function) => {
             function.attributes.push(syn::parse_quote!(#[::enforce::otherwise(#arguments)]));
         }
         _ => errors.push(Error::new(Span::call_site(), "`#[otherwise]` goes on a function under `#[property]`")),
@@ -47,10 +46,12 @@ fn expand(
         return tokens;
     }
     let mut errors = Vec::new();
-    let mut output = match syn::parse2(tokens.clone()) {
+    let mut output = match syn::parse2(parenthesise(tokens.clone())) {
         Ok(mut item) => {
-            change(arguments, &mut item, &mut errors);
-            item.into_token_stream()
+            change(parenthesise(arguments), &mut item, &mut errors);
+            // What only the property would have read is no further mistake.
+            let allowance = (!errors.is_empty()).then(|| quote!(#[allow(unused)]));
+            quote!(#allowance #item)
         }
         Err(error) => {
             errors.push(error);
@@ -69,7 +70,9 @@ fn weave_container(container: &mut Container, arguments: TokenStream, errors: &m
     for function in container.functions() {
         if properties.is_empty() || properties.iter().any(|property| property.concerns(function)) {
             weave_function(function, &mut properties, Vec::new(), Vec::new(), errors);
-        } else if let Some(stray) = take_fallback(function, errors) {
+        } else if !has_own_events(function)
+            && let Some(stray) = take_fallback(function, errors)
+        {
             let message = format!("no property here names `{}`, so it is never refused", function.name());
             errors.push(Error::new_spanned(stray, message));
         }
@@ -102,8 +105,9 @@ fn weave_function(
     for event in events {
         errors.extend(syn::parse2::<EventAttribute>(event).and_then(|event| event.add_to(&mut hooks, function)).err());
     }
-    for hook in hooks.iter_mut().filter(|hook| hook.fallback.is_none()) {
-        hook.fallback = fallback.as_ref().map(Expr::to_token_stream);
+    if let Some(fallback) = fallback.map(Expr::into_token_stream) {
+        let fallback = if function.signature.receiver().is_some() { function.adopt(fallback) } else { fallback };
+        hooks.iter_mut().for_each(|hook| hook.fall_back_on(&fallback));
     }
     if !hooks.is_empty() {
         advice = hooks::advice(function, &hooks);
@@ -111,8 +115,12 @@ fn weave_function(
         function.make_self_mutable();
     }
     // Declared inside the body, a function's own property can go wherever a function can.
-    advice.entry = own.iter().map(Property::declaration).chain([advice.entry]).collect();
+    advice.items = own.iter().map(Property::declaration).collect();
     errors.extend(weave(function, advice).err());
+}
+
+fn has_own_events(function: &Function) -> bool {
+    function.attributes.iter().any(|one| is_ours(one, "property") || is_ours(one, "event"))
 }
 
 fn take_fallback(function: &mut Function, errors: &mut Vec<Error>) -> Option<Expr> {

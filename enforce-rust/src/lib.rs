@@ -5,11 +5,13 @@ extern crate proc_macro;
 mod attribute;
 mod emit;
 mod expand;
+mod fragments;
 mod hooks;
 mod item;
 mod named;
 mod spec_text;
 mod weave;
+mod words;
 
 pub use expand::{event, otherwise, property};
 pub use named::{generate, include_spec, spec};

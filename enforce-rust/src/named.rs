@@ -1,6 +1,7 @@
 //! Named properties: `spec!`, `include_spec!` and `enforce gen`. Each is a type with a static instance.
 
 use crate::emit::{self, Placement};
+use crate::fragments::parenthesise;
 use crate::spec_text::{SpecText, explanation};
 use enforce_compiler::{Depth, Diagnostic, Plan, Source, compile};
 use proc_macro2::{Span, TokenStream};
@@ -10,7 +11,7 @@ use syn::{Error, LitStr};
 
 /// Expands `spec!`.
 pub fn spec(tokens: TokenStream) -> TokenStream {
-    let spec = SpecText::new(tokens);
+    let spec = SpecText::new(parenthesise(tokens));
     let (types, errors) = types_of(&spec.text, &|bytes| spec.span(bytes));
     types.into_iter().chain(spec.errors(&errors).map(Error::into_compile_error)).collect()
 }

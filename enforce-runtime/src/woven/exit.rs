@@ -2,6 +2,7 @@
 
 use core::convert::Infallible;
 use core::ops::ControlFlow::{self, Break, Continue};
+use core::pin::Pin;
 use core::task::Poll;
 
 /// Runs a body that was put in a closure. Asking for `FnOnce` lets it return borrows of what it captures.
@@ -37,6 +38,17 @@ impl<F: FnOnce(Abort)> Watch<F> {
         Watch { on_abort: Some(on_abort), cause: Abort::Panic }
     }
 
+    /// Awaits an async body. Only an unwind out of its own `poll` is a panic; any other drop is a cancellation.
+    pub fn over<B: Future>(&mut self, mut body: Pin<&mut B>) -> impl Future<Output = B::Output> {
+        let cause = &mut self.cause;
+        core::future::poll_fn(move |context| {
+            *cause = Abort::Panic;
+            let polled = body.as_mut().poll(context);
+            *cause = Abort::Cancel;
+            polled
+        })
+    }
+
     /// Says that the body has returned.
     #[inline(always)]
     pub fn returned(mut self) {
@@ -51,21 +63,6 @@ impl<F: FnOnce(Abort)> Drop for Watch<F> {
             on_abort(self.cause);
         }
     }
-}
-
-/// Awaits an async body. Only an unwind out of its own `poll` is a panic; any other drop is a cancellation.
-pub async fn watch_future<R>(body: impl Future<Output = R>, on_abort: impl FnOnce(Abort)) -> R {
-    let mut watch = Watch::new(on_abort);
-    let mut body = core::pin::pin!(body);
-    let result = core::future::poll_fn(|context| {
-        watch.cause = Abort::Panic;
-        let polled = body.as_mut().poll(context);
-        watch.cause = Abort::Cancel;
-        polled
-    })
-    .await;
-    watch.returned();
-    result
 }
 
 /// Guards a body that cannot go in a closure, where a macro could hide a `return`. Forgotten at each exit that is seen.

@@ -10,7 +10,7 @@ pub type Text = String;
 /// A Rust value that an event can carry as a `T`.
 #[diagnostic::on_unimplemented(
     message = "the property expects `{T}` here, but this is `{Self}`",
-    label = "not a `{T}`",
+    label = "expected `{T}`",
     note = "convert it with an expression: `name = {{ … }}` in a property, or `name = …` in `#[event]`"
 )]
 pub trait Field<'a, T> {
@@ -21,14 +21,33 @@ pub trait Field<'a, T> {
 /// A Rust value that can be kept from a call's entry to its outcome, whatever the body does to the original.
 #[diagnostic::on_unimplemented(
     message = "a property cannot read a value of type `{Self}`",
-    note = "keys, fields and signals are `bool`, integers, `f64` or text"
+    label = "not a number, a `bool` or text",
+    note = "keys, fields and signals are `bool`, integers, `f64` or text",
+    note = "without the `alloc` feature, an outcome can have text only from a `&` parameter or from `&self`"
 )]
-pub trait Hold {
-    /// What is kept.
-    type Held;
-
+pub trait Hold<H> {
     /// Copies the value.
-    fn hold(&self) -> Self::Held;
+    fn hold(&self) -> H;
+}
+
+/// What an event carries for a value that was kept as an `H`. Read this way round, the event's type chooses `H`, and
+/// through it the type of an expression such as `if large { 10 } else { 1 }`.
+#[diagnostic::on_unimplemented(
+    message = "the property expects `{Self}` here, but this is `{H}`",
+    label = "expected `{Self}`",
+    note = "convert it with an expression: `name = {{ … }}` in a property, or `name = …` in `#[event]`"
+)]
+pub trait Lent<'a, H> {
+    /// The value as the event carries it.
+    fn lent(held: &'a H) -> Self;
+}
+
+#[cfg(feature = "alloc")]
+impl<'a> Lent<'a, String> for &'a str {
+    #[inline(always)]
+    fn lent(held: &'a String) -> &'a str {
+        held
+    }
 }
 
 macro_rules! scalars {
@@ -42,9 +61,15 @@ macro_rules! scalars {
         }
 
         #[diagnostic::do_not_recommend]
-        impl Hold for $scalar {
-            type Held = $scalar;
+        impl Lent<'_, $scalar> for $scalar {
+            #[inline(always)]
+            fn lent(held: &$scalar) -> $scalar {
+                *held
+            }
+        }
 
+        #[diagnostic::do_not_recommend]
+        impl Hold<$scalar> for $scalar {
             #[inline(always)]
             fn hold(&self) -> $scalar {
                 *self
@@ -65,9 +90,7 @@ macro_rules! texts {
 
         #[cfg(feature = "alloc")]
         #[diagnostic::do_not_recommend]
-        impl Hold for $text {
-            type Held = String;
-
+        impl Hold<String> for $text {
             fn hold(&self) -> String {
                 String::from(&self[..])
             }
@@ -86,11 +109,9 @@ macro_rules! references {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<U: Hold + ?Sized> Hold for $reference {
-            type Held = U::Held;
-
+        impl<H, U: Hold<H> + ?Sized> Hold<H> for $reference {
             #[inline(always)]
-            fn hold(&self) -> U::Held {
+            fn hold(&self) -> H {
                 U::hold(self)
             }
         }

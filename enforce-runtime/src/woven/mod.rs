@@ -14,17 +14,17 @@ mod watched;
 #[cfg(not(feature = "std"))]
 pub use cell::Watched;
 pub use cell::{Cell, Locked, Word8, Word16, Word32, Word64};
-pub use exit::{Abort, Branch, FromResidual, Unseen, Watch, absurd, call_once, watch_future};
+pub use exit::{Abort, Branch, FromResidual, Unseen, Watch, absurd, call_once};
 #[cfg(feature = "alloc")]
 pub use field::Text;
-pub use field::{Field, Hold};
+pub use field::{Field, Hold, Lent};
 #[cfg(feature = "std")]
 pub(crate) use hook::end;
 pub use hook::{Target, enter, observe, probe};
 #[cfg(feature = "std")]
 pub use monitor::Shared;
 pub use monitor::{Home, Inline, Monitor};
-pub use refusal::{Fallback, Refusal, Refused, Tag, is_refusable};
+pub use refusal::{Fallback, Named, Refusal, Refused, Tag, is_refusable};
 pub use returned::{Constructed, Fallible};
 pub use statics::{Static, StaticProperty};
 #[cfg(feature = "std")]

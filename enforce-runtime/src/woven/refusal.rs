@@ -37,6 +37,9 @@ impl From<Refused> for alloc::string::String {
 #[derive(Clone, Copy, Debug)]
 pub struct Refusal<const POSSIBLE: bool>(pub(super) ());
 
+/// The property `P`. Woven code always names it as a type argument, so that a misspelt one gives one error.
+pub type Named<P> = P;
+
 /// Names the property `P`, and says whether it can refuse the call at hand.
 pub struct Tag<P, const REFUSABLE: bool>(PhantomData<P>);
 
@@ -64,28 +67,28 @@ pub const fn is_refusable<P: Property>(event: &str) -> bool {
     false
 }
 
-/// Turns a refusal into what a function returns.
+/// What a function returns for a refusal.
 #[diagnostic::on_unimplemented(
-    message = "an enforcer can refuse this call, but `{T}` cannot say so",
+    message = "an enforcer can refuse this call, but `{Self}` cannot say so",
     label = "this call can be refused",
     note = "return a `Result` whose error is `From<enforce::Refused>`, or give a fallback value with `otherwise`",
     note = "if the call must never be refused, declare its event `uncontrollable`"
 )]
-pub trait Fallback<T> {
+pub trait Fallback<const POSSIBLE: bool> {
     /// The value to return.
-    fn fallback(self) -> T;
+    fn fallback(refusal: Refusal<POSSIBLE>) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, E: From<Refused>> Fallback<Result<T, E>> for Refusal<true> {
-    fn fallback(self) -> Result<T, E> {
+impl<T, E: From<Refused>> Fallback<true> for Result<T, E> {
+    fn fallback(_: Refusal<true>) -> Self {
         Err(Refused.into())
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<T> Fallback<T> for Refusal<false> {
-    fn fallback(self) -> T {
+impl<T> Fallback<false> for T {
+    fn fallback(_: Refusal<false>) -> T {
         unreachable!("this call is never refused")
     }
 }

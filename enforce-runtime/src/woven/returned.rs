@@ -3,6 +3,7 @@
 /// A result with the outcomes `ok` and `err`.
 #[diagnostic::on_unimplemented(
     message = "`ok` and `err` are outcomes of a `Result`, but this function returns `{Self}`",
+    label = "needs a `Result`",
     note = "the outcome `done` is any return"
 )]
 pub trait Fallible {
@@ -10,6 +11,7 @@ pub trait Fallible {
     fn succeeded(&self) -> bool;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, E> Fallible for Result<T, E> {
     #[inline(always)]
     fn succeeded(&self) -> bool {
@@ -20,30 +22,41 @@ impl<T, E> Fallible for Result<T, E> {
 /// What a constructor of `T` returns.
 #[diagnostic::on_unimplemented(
     message = "this function has no `self`, and `{Self}` is not a new value that could hold the monitor",
-    note = "an event without `self` returns `Self`, `Option<Self>` or `Result<Self, _>`"
+    label = "neither a method nor a constructor",
+    note = "an event without `self` returns `Self` or a `Box`, `Rc` or `Arc` of it, perhaps in an `Option` or a `Result`"
 )]
 pub trait Constructed<T> {
     /// The new value, if there is one.
     fn made(&self) -> Option<&T>;
 }
 
-#[diagnostic::do_not_recommend]
-impl<T> Constructed<T> for T {
-    fn made(&self) -> Option<&T> {
-        Some(self)
-    }
+macro_rules! constructed {
+    ($($holder:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T> Constructed<T> for $holder {
+            fn made(&self) -> Option<&T> {
+                Some(self)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T> Constructed<T> for Option<$holder> {
+            fn made(&self) -> Option<&T> {
+                Constructed::<T>::made(self.as_ref()?)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T, E> Constructed<T> for Result<$holder, E> {
+            fn made(&self) -> Option<&T> {
+                Constructed::<T>::made(self.as_ref().ok()?)
+            }
+        }
+    )*};
 }
 
-#[diagnostic::do_not_recommend]
-impl<T> Constructed<T> for Option<T> {
-    fn made(&self) -> Option<&T> {
-        self.as_ref()
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T, E> Constructed<T> for Result<T, E> {
-    fn made(&self) -> Option<&T> {
-        self.as_ref().ok()
-    }
-}
+constructed!(T);
+#[cfg(feature = "alloc")]
+constructed!(alloc::boxed::Box<T>, alloc::rc::Rc<T>);
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+constructed!(alloc::sync::Arc<T>);

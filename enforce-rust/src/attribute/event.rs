@@ -1,41 +1,38 @@
 //! `#[event(Durable::sync(fd), on = ok, otherwise = None)]`.
 
+use super::check;
 use crate::hooks::{Access, Argument, EventUse, Hook, Outcome};
 use crate::item::Function;
 use enforce_compiler::plan::OUTCOMES;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, Path, Token};
+use syn::punctuated::Punctuated;
+use syn::{Error, Expr, Token};
 
 pub struct EventAttribute {
-    property: Path,
+    property: TokenStream,
     event: EventUse,
     outcome: Option<(Outcome, Span)>,
-    fallback: Option<TokenStream>,
+    /// The arguments as written. One without a value names a parameter.
+    arguments: Vec<(Ident, Option<Expr>)>,
 }
 
 impl Parse for EventAttribute {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let usage = "expected a property and one of its events, as in `#[event(Durable::sync(fd), on = ok)]`";
-        let path = input.call(Path::parse_mod_style).map_err(|error| Error::new(error.span(), usage))?;
-        let mut segments = Vec::from_iter(path.segments.iter().cloned());
-        let Some(name) = segments.pop().filter(|_| !segments.is_empty()).map(|last| last.ident) else {
-            return Err(Error::new_spanned(path, usage));
-        };
-        let mut event =
-            EventUse { name: name.unraw().to_string(), span: name.span(), arguments: Vec::new(), refusable: None };
+        let (property, name) = property_and_event(input)?;
+        let (name, span, mut arguments) = (name.unraw().to_string(), name.span(), Vec::new());
+        let mut event = EventUse { name, span, arguments: Vec::new(), refusable: None, fallback: None };
         if input.parse::<Option<Token![.]>>()?.is_some() {
             event.name = format!("{}.{}", event.name, input.parse::<Ident>()?.unraw());
         }
         if input.peek(syn::token::Paren) {
             let content;
             syn::parenthesized!(content in input);
-            event.arguments = content.parse_terminated(argument, Token![,])?.into_iter().collect();
+            arguments = content.parse_terminated(argument, Token![,])?.into_iter().collect();
         }
-        let property = Path { leading_colon: path.leading_colon, segments: segments.into_iter().collect() };
-        let mut attribute = EventAttribute { property, event, outcome: None, fallback: None };
+        let mut attribute = EventAttribute { property, event, outcome: None, arguments };
         while !input.is_empty() && input.parse::<Token![,]>().map(|_| !input.is_empty())? {
             attribute.option(input)?;
         }
@@ -43,15 +40,37 @@ impl Parse for EventAttribute {
     }
 }
 
-fn argument(input: ParseStream) -> syn::Result<Argument> {
-    let usage = "expected a parameter's name, or `name = expression`";
-    let field = input.call(Ident::parse_any).map_err(|error| Error::new(error.span(), usage))?;
-    let value = match input.parse::<Option<Token![=]>>()? {
-        Some(_) => input.parse::<Expr>()?.into_token_stream(),
-        None if input.is_empty() || input.peek(Token![,]) => field.to_token_stream(),
-        None => return Err(Error::new(field.span(), usage)),
+/// A path, split before its last name. That is an event's, so it may be a keyword.
+fn property_and_event(input: ParseStream) -> syn::Result<(TokenStream, Ident)> {
+    let span = input.span();
+    let misuse = || Error::new(span, "expected a property and one of its events, as in `#[event(Durable::sync(fd))]`");
+    let root: Option<Token![::]> = input.parse()?;
+    let path = Punctuated::<Ident, Token![::]>::parse_separated_nonempty_with(input, Ident::parse_any);
+    let mut names = Vec::from_iter(path.map_err(|_| misuse())?);
+    let event = names.pop().filter(|_| !names.is_empty()).ok_or_else(misuse)?;
+    Ok((quote!(#root #(#names)::*), event))
+}
+
+fn argument(input: ParseStream) -> syn::Result<(Ident, Option<Expr>)> {
+    let span = input.span();
+    let misuse = || Error::new(span, "expected a parameter's name, or `name = expression`");
+    let field = input.call(Ident::parse_any).ok().filter(|field| field != "_").ok_or_else(misuse)?;
+    match input.parse::<Option<Token![=]>>()? {
+        Some(_) => Ok((field, Some(input.parse()?))),
+        None if input.is_empty() || input.peek(Token![,]) => Ok((field, None)),
+        None => Err(misuse()),
+    }
+}
+
+fn resolve(field: &Ident, value: Option<&Expr>, function: &Function) -> syn::Result<Argument> {
+    let name = field.unraw().to_string();
+    let value = match value {
+        Some(value) if function.signature.receiver().is_some() => function.adopt(value.to_token_stream()),
+        Some(value) => value.to_token_stream(),
+        None if name == "ret" => field.to_token_stream(),
+        None => function.parameter(&name, field.span(), format!("compute it: `{name} = …`"))?.into_token_stream(),
     };
-    Ok(Argument { field: crate::emit::identifier(&field.unraw().to_string(), field.span()), value, is_live: false })
+    Ok(Argument { field: crate::emit::identifier(&name, field.span()), value, is_live: false, may_be_text: true })
 }
 
 impl EventAttribute {
@@ -72,37 +91,33 @@ impl EventAttribute {
             })?;
             self.outcome.replace((outcome, word.span())).is_some()
         } else {
-            self.fallback.replace(input.parse::<Expr>()?.into_token_stream()).is_some()
+            self.event.fallback.replace(input.parse::<Expr>()?.into_token_stream()).is_some()
         };
         if repeated { Err(Error::new(name.span(), format!("`{name}` is given twice"))) } else { Ok(()) }
     }
 
     /// Adds the event to `hooks`. A call and its outcomes share a hook, so that an enforcer weighs them together.
-    pub fn add_to(self, hooks: &mut Vec<Hook>, function: &Function) -> syn::Result<()> {
+    pub fn add_to(mut self, hooks: &mut Vec<Hook>, function: &Function) -> syn::Result<()> {
         if let Some(keyword) = function.signature.constness {
-            return Err(super::property::not_const(keyword.span, "a named property's state is a static"));
+            return Err(check::not_const(keyword.span, "a named property's state is a static"));
         }
-        let property = self.property.into_token_stream();
+        let arguments = self.arguments.iter().map(|(field, value)| resolve(field, value.as_ref(), function));
+        self.event.arguments = arguments.collect::<syn::Result<_>>()?;
+        check::event(self.outcome, &self.event, function)?;
+
+        let property = self.property;
         let has_room = |hook: &Hook| match self.outcome {
             None => hook.call.is_none(),
             Some((new, _)) => !hook.outcomes.iter().any(|&(old, _)| overlap(old, new)),
         };
-        let place = hooks
-            .iter()
-            .rposition(|hook| hook.property.to_string() == property.to_string())
-            .filter(|&last| has_room(&hooks[last]));
+        let place = hooks.iter().rposition(|hook| hook.is_for(&property)).filter(|&last| has_room(&hooks[last]));
         let place = place.unwrap_or_else(|| {
-            hooks.push(Hook { property, access: Access::Static, call: None, outcomes: Vec::new(), fallback: None });
+            hooks.push(Hook::new(property, Access::Static));
             hooks.len() - 1
         });
-        let hook = &mut hooks[place];
-        hook.fallback = self.fallback.or(hook.fallback.take());
         match self.outcome {
-            None => hook.call = Some(self.event),
-            Some((outcome, span)) => {
-                super::property::check_outcome(outcome, span, &self.event, function)?;
-                hook.outcomes.push((outcome, self.event));
-            }
+            None => hooks[place].call = Some(self.event),
+            Some((outcome, _)) => hooks[place].outcomes.push((outcome, self.event)),
         }
         Ok(())
     }

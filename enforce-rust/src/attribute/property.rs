@@ -1,13 +1,15 @@
 //! `#[property(Protocol { … }, at = self.protocol)]`: compiles the property against the item's functions.
 
+use super::check::{self, not_const};
 use crate::emit::{self, Placement};
 use crate::hooks::{Access, Argument, EventUse, Hook, Outcome};
-use crate::item::{Function, Receiver, find_word};
+use crate::item::{Function, Receiver};
 use crate::spec_text::SpecText;
+use crate::words::calls;
 use enforce_compiler::plan::{self, InputKind, Type};
 use enforce_compiler::{Depth, Diagnostic, Host, HostFunction, Plan, Source, compile};
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, Token};
@@ -27,6 +29,8 @@ pub struct Property {
     /// The field that holds the state, on an impl block.
     place: Option<Expr>,
     placement: Placement,
+    /// In a property without events, the functions that its own Rust calls. A step in one would never end.
+    helpers: Vec<String>,
     /// Whether it compiled. If not, its type is still declared, but nothing is woven.
     sound: bool,
 }
@@ -38,6 +42,11 @@ impl Property {
         functions: &[&Function],
         errors: &mut Vec<Error>,
     ) -> Option<Property> {
+        if arguments.is_empty() {
+            let usage = "expected a property, as in `#[property(Protocol { match (open close)*; })]`";
+            errors.push(Error::new(Span::call_site(), usage));
+            return None;
+        }
         let known_errors = errors.len();
         let (spec, place) = split_options(arguments, owner, errors);
         let host_function = |function: &&Function| {
@@ -50,29 +59,35 @@ impl Property {
         let plan = compiled.properties.pop()?.plan;
         errors.extend(spec.errors(&emit::check(&plan)));
 
-        let private = if owner == Owner::Module { quote!(pub(super)) } else { quote!() };
-        let visibility = emit::visibility(&plan, &spec.text).unwrap_or(private);
+        let visibility = match (owner, emit::visibility(&plan, &spec.text)) {
+            (Owner::Function, _) | (Owner::Module, None) => quote!(pub(super)),
+            (_, written) => written.unwrap_or_default(),
+        };
         let placement =
             Placement { has_static: owner != Owner::Impl, ..Placement::with_static(spec.span(plan.span), visibility) };
-        emit::has_names(&plan).then_some(Property {
-            spec,
-            plan,
-            owner,
-            place,
-            placement,
-            sound: errors.len() == known_errors,
-        })
+        let (helpers, sound) = (helpers(&plan, &spec, owner, functions), errors.len() == known_errors);
+        emit::has_names(&plan).then_some(Property { spec, plan, owner, place, placement, helpers, sound })
     }
 
     pub fn declaration(&self) -> TokenStream {
-        emit::emit(&self.plan, &self.placement)
+        let declaration = emit::emit(&self.plan, &self.placement);
+        match self.hiding_place() {
+            Some(module) => quote!(mod #module { #declaration }),
+            None => declaration,
+        }
+    }
+
+    /// The module around a function's own property, which keeps its name from shadowing a type that the body uses.
+    fn hiding_place(&self) -> Option<Ident> {
+        (self.owner == Owner::Function).then(|| format_ident!("__enforce_{}", self.plan.name))
     }
 
     /// The events that belong to `function`. Without named events, every call that can reach the state is a step.
     fn events_of<'s>(&'s self, function: &Function) -> impl Iterator<Item = &'s plan::Event> + use<'s> {
         let (name, has_state) = (function.name(), self.owner != Owner::Impl || function.receiver() != Receiver::None);
+        let ticks = has_state && !self.helpers.contains(&name);
         let belongs =
-            move |event: &&plan::Event| event.function_and_outcome().0 == name || event.name.is_empty() && has_state;
+            move |event: &&plan::Event| event.function_and_outcome().0 == name || event.name.is_empty() && ticks;
         self.plan.events.iter().filter(belongs)
     }
 
@@ -85,16 +100,16 @@ impl Property {
         if !self.sound || self.events_of(function).next().is_none() {
             return Ok(None);
         }
-        let property = emit::type_name(&self.plan, self.placement.span).into_token_stream();
-        let mut hook =
-            Hook { property, access: self.access(function), call: None, outcomes: Vec::new(), fallback: None };
+        let (module, name) = (self.hiding_place().into_iter(), emit::type_name(&self.plan, self.placement.span));
+        let mut hook = Hook::new(quote!(#(#module::)* #name), self.access(function));
         for event in self.events_of(function) {
             let event_use = self.event_use(event, function)?;
-            let Some(outcome) = event.function_and_outcome().1.and_then(Outcome::named) else {
+            let outcome = event.function_and_outcome().1.and_then(Outcome::named);
+            check::event(outcome.map(|outcome| (outcome, event_use.span)), &event_use, function)?;
+            let Some(outcome) = outcome else {
                 hook.call = Some(event_use);
                 continue;
             };
-            check_outcome(outcome, event_use.span, &event_use, function)?;
             if matches!(hook.access, Access::Constructed(_)) && !matches!(outcome, Outcome::Ok | Outcome::Done) {
                 let message = format!("`{}` has no `self`, and at `{}` it makes no value", function.name(), event.name);
                 return Err(self
@@ -134,10 +149,10 @@ impl Property {
         let (Access::Field { place, .. }, Some(call), property) = (&hook.access, &hook.call, &hook.property) else {
             return TokenStream::new();
         };
-        let requirements =
-            self.plan.requirements.iter().map(|one| format!("\n  requirement: {} {}", one.text, one.doc));
-        let message =
-            format!("property `{}` violated by `{}`{}", self.plan.name, call.name, String::from_iter(requirements));
+        let mut message = format!("property `{}` violated by `{}`", self.plan.name, call.name);
+        for requirement in &self.plan.requirements {
+            message += format!("\n  requirement: {}\n    {}", requirement.text, requirement.doc).trim_end();
+        }
         let variant = Ident::new(&emit::variant_name(&call.name), call.span);
         let (fields, values) =
             (call.arguments.iter().map(|one| &one.field), call.arguments.iter().map(|one| &one.value));
@@ -152,17 +167,11 @@ impl Property {
         if self.owner != Owner::Impl {
             return Access::Static;
         }
-        let (written, is_own_field) = match &self.place {
+        let (written, unique) = match &self.place {
             Some(place @ Expr::Field(field)) => (place.to_token_stream(), matches!(*field.base, Expr::Path(_))),
             Some(place) => (quote!((#place)), false),
             None => (quote_spanned!(self.placement.span=> self.monitor), true),
         };
-        // Text that an event borrows from `self` keeps the field from being borrowed mutably.
-        let borrows_self = |argument: &plan::Argument| {
-            let reads_self = |code| find_word(self.spec.block(code), &|word| word == "self").is_some();
-            self.plan.inputs[argument.input].ty == Type::Text && argument.host_code.is_some_and(reads_self)
-        };
-        let unique = is_own_field && !self.events_of(function).flat_map(|event| &event.arguments).any(borrows_self);
         match function.receiver() {
             Receiver::None => Access::Constructed(function.adopt(written)),
             _ => Access::Field { place: function.adopt(written), unique },
@@ -170,34 +179,46 @@ impl Property {
     }
 
     fn event_use(&self, event: &plan::Event, function: &Function) -> syn::Result<EventUse> {
-        let parameters = function.parameters();
         let argument = |argument: &plan::Argument| {
-            let input = &self.plan.inputs[argument.input];
-            let parameter = parameters.iter().find(|(name, _)| name.unraw() == input.name);
-            let value = match (argument.host_code, parameter) {
-                (Some(code), _) if self.owner == Owner::Impl => function.adopt(self.spec.block(code)),
-                (Some(code), _) => self.spec.block(code),
-                (None, Some((name, _))) => name.to_token_stream(),
-                (None, None) => {
-                    let names: Vec<_> = parameters.iter().map(|(name, _)| name.unraw().to_string()).collect();
+            let (input, span) = (&self.plan.inputs[argument.input], self.spec.span(argument.span));
+            let value = match argument.host_code.map(|code| self.spec.block(code)) {
+                Some(code) if self.owner == Owner::Impl || function.receiver() != Receiver::None => {
+                    function.adopt(code)
+                }
+                Some(code) => code,
+                None => {
                     let help = format!("compute it with Rust in braces: `{}: {} = {{ … }}`", input.name, input.ty);
-                    let error = Diagnostic::error(
-                        argument.span,
-                        format!("`{}` has no parameter `{}`", function.name(), input.name),
-                    );
-                    return Err(self.spec.error(&error.suggest(&input.name, names.iter().map(String::as_str), help)));
+                    function.parameter(&input.name, span, help)?.into_token_stream()
                 }
             };
-            let field = emit::identifier(&input.name, self.spec.span(argument.span));
-            Ok(Argument { field, value, is_live: input.kind == InputKind::Signal })
+            let (is_live, may_be_text) = (input.kind == InputKind::Signal, input.ty == Type::Text);
+            Ok(Argument { field: emit::identifier(&input.name, span), value, is_live, may_be_text })
         };
         Ok(EventUse {
             name: event.name.clone(),
             span: self.spec.span(event.span),
             arguments: event.arguments.iter().map(argument).collect::<syn::Result<_>>()?,
             refusable: Some(event.controllable && self.plan.mechanism.is_some()),
+            fallback: None,
         })
     }
+}
+
+/// The item's functions that a property without events calls from its Rust blocks, directly or through each other.
+fn helpers(plan: &Plan, spec: &SpecText, owner: Owner, functions: &[&Function]) -> Vec<String> {
+    let arguments = plan.events.iter().filter(|event| event.name.is_empty()).flat_map(|event| &event.arguments);
+    let mut unread: Vec<_> = arguments.filter_map(|argument| Some(spec.block(argument.host_code?))).collect();
+    let mut found = Vec::new();
+    while let Some(code) = unread.pop() {
+        for function in functions {
+            if !found.contains(&function.name()) && calls(code.clone(), &function.signature.ident, owner == Owner::Impl)
+            {
+                found.push(function.name());
+                unread.push(function.body.stream());
+            }
+        }
+    }
+    found
 }
 
 /// The property's tokens, which end with its braces, and the field given after them.
@@ -229,19 +250,4 @@ fn split_options(arguments: TokenStream, owner: Owner, errors: &mut Vec<Error>) 
     };
     let place = place.parse2(options).map_err(|error| errors.push(error)).ok().flatten();
     (SpecText::new(tokens.into_iter().collect()), place)
-}
-
-pub fn check_outcome(outcome: Outcome, span: Span, event: &EventUse, function: &Function) -> syn::Result<()> {
-    if outcome == Outcome::Cancel && function.signature.asyncness.is_none() {
-        let help = "help: `cancel` is a future that is dropped early, so it needs an `async fn`";
-        return Err(Error::new(span, format!("`{}` cannot be cancelled\n{help}", function.name())));
-    }
-    match event.result().filter(|_| !outcome.is_return()) {
-        Some(result) => Err(Error::new(result.span(), "there is no `ret` when a call panics or is cancelled")),
-        None => Ok(()),
-    }
-}
-
-pub fn not_const(span: Span, reason: &str) -> Error {
-    Error::new(span, format!("a `const fn` cannot take this step: {reason}\nhelp: remove `const`"))
 }

@@ -3,7 +3,7 @@
 use super::{local, runtime};
 use proc_macro2::{Group, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
-use syn::punctuated::Punctuated;
+use syn::parse::ParseStream;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Lifetime, Token};
 
@@ -47,13 +47,24 @@ impl VisitMut for Redirect {
         (*expr, self.exits) = (Expr::Verbatim(redirected), self.exits + 1);
     }
 
-    /// The arguments of macros such as `format!` are expressions. Other macros are guarded at run time.
+    /// The arguments of macros such as `format!` and `vec!` are expressions. Other macros are guarded at run time.
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) else { return };
         let before = self.exits;
-        arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-        if self.exits > before {
-            call.tokens = arguments.into_token_stream();
+        let redirected = call.parse_body_with(|input: ParseStream| {
+            let mut tokens = TokenStream::new();
+            while !input.is_empty() {
+                let mut argument = input.parse()?;
+                self.visit_expr_mut(&mut argument);
+                argument.to_tokens(&mut tokens);
+                match input.parse::<Option<Token![;]>>()? {
+                    None if !input.is_empty() => input.parse::<Token![,]>()?.to_tokens(&mut tokens),
+                    separator => separator.to_tokens(&mut tokens),
+                }
+            }
+            Ok(tokens)
+        });
+        if let Some(tokens) = redirected.ok().filter(|_| self.exits > before) {
+            call.tokens = tokens;
         }
     }
 

@@ -8,7 +8,9 @@ mod label;
 mod parameters;
 
 use crate::item::{Function, Receiver};
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use crate::words::may_leave;
+use parameters::MovedIn;
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{ReturnType, Type};
@@ -16,6 +18,8 @@ use syn::{ReturnType, Type};
 /// The code to weave. Its own locals should be made with [`local`].
 #[derive(Default)]
 pub struct Advice {
+    /// Items that the rest needs.
+    pub items: TokenStream,
     /// Statements that run before the body. They may `return`.
     pub entry: TokenStream,
     /// Statements that run when the body has returned. They find its value in [`result`], and may bind that anew.
@@ -29,6 +33,11 @@ pub struct Advice {
 /// A local that the user's code cannot see or capture.
 pub fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
+}
+
+/// The same local, which errors show at `place`.
+pub fn local_at(name: &str, place: Span) -> Ident {
+    Ident::new(name, Span::mixed_site().located_at(place))
 }
 
 pub fn result() -> Ident {
@@ -49,7 +58,7 @@ pub fn weave(function: &mut Function, advice: Advice) -> syn::Result<()> {
         false => watch_exits(function, &advice)?,
     };
     let span = function.body.span();
-    function.body = Group::new(Delimiter::Brace, TokenStream::from_iter([advice.entry, rest]));
+    function.body = Group::new(Delimiter::Brace, TokenStream::from_iter([advice.items, advice.entry, rest]));
     function.body.set_span(span);
     Ok(())
 }
@@ -76,6 +85,20 @@ pub fn return_type(function: &Function) -> TokenStream {
     }
 }
 
+/// The user's `value` as the function's result. Wherever this stands, a wrong type gives the same error, which rustc
+/// shows once.
+pub fn as_result(function: &Function, value: &TokenStream) -> TokenStream {
+    let (runtime, ty, typed) = (runtime(), return_type(function), local("typed"));
+    quote!({ let #typed: #ty = if true { #value } else { #runtime::absurd() }; #typed })
+}
+
+/// A statement that leaves the function with the user's `value`.
+pub fn leave_with(function: &Function, value: &TokenStream) -> TokenStream {
+    let (value, result) = (as_result(function, value), result());
+    let leave = if never_returns(function) { quote!(match #result {}) } else { quote!(return #result;) };
+    quote!(let #result = #value; #leave)
+}
+
 fn never_returns(function: &Function) -> bool {
     matches!(&function.signature.output, ReturnType::Type(_, ty) if ty.to_token_stream().to_string() == "!")
 }
@@ -85,20 +108,21 @@ fn watch_exits(function: &mut Function, advice: &Advice) -> syn::Result<TokenStr
     let (is_async, receiver) = (function.signature.asyncness.is_some(), function.receiver());
     let Advice { on_return, on_abort, .. } = advice;
     let needs_label = !is_async && (function.signature.constness.is_some() || function.has_attribute("track_caller"));
-    let (moved_in, label) = (parameters::move_in(function, &advice.read_at_exit), label::label());
+    let (MovedIn { rebind, is_all }, label) = (parameters::move_in(function, advice), label::label());
     let body = if needs_label { label::redirect_exits(&function.body)? } else { function.body.to_token_stream() };
     // The `if` hides a body that never finishes, so that our code after it is not called unreachable.
-    let run = quote!(#moved_in let #result: #ty = if true #body else { #runtime::absurd() }; #result);
+    let run = quote!(#rebind let #result: #ty = if true #body else { #runtime::absurd() }; #result);
 
     // Capturing all of `self`, in the way that the function holds it, keeps its drop order and its auto traits.
     let this = function.signature.receiver().map(|receiver| receiver.self_token);
-    let (capture, hold_self) = match receiver {
-        Receiver::Owned => (quote!(move), quote!(let _ = &#this;)),
-        Receiver::Unique if is_async => (quote!(), quote!(let _ = &mut *#this;)),
-        _ => (quote!(), quote!()),
+    let (takes_self, moved) = (receiver == Receiver::Owned && (is_all || is_async), local("_moved"));
+    let hold_self = match receiver {
+        // Unlike `move`, this leaves the parameters that an exit reads where they are.
+        Receiver::Owned if takes_self => quote!(if false { let #moved = #this; return #runtime::absurd::<#ty>(); }),
+        Receiver::Unique if is_async => quote!(let _ = &mut *#this;),
+        _ => quote!(),
     };
-    let is_plain =
-        !may_leave(function.body.stream()) && receiver != Receiver::Owned && (!is_async || on_abort.is_empty());
+    let is_plain = !may_leave(function.body.stream()) && !takes_self && (!is_async || on_abort.is_empty());
     let enclosed = if is_plain {
         quote!({ #run })
     } else if needs_label {
@@ -111,32 +135,23 @@ fn watch_exits(function: &mut Function, advice: &Advice) -> syn::Result<TokenStr
         })
     } else if is_async {
         // The first `return` tells an async block its type, which `?` and coercions need.
-        let future = quote!(async #capture { #hold_self if false { return #runtime::absurd::<#ty>(); } #run });
+        let (future, body) =
+            (quote!(async { if false { return #runtime::absurd::<#ty>(); } #hold_self #run }), local("body"));
         match on_abort.is_empty() {
             true => quote!(#future.await),
-            false => quote!(#runtime::watch_future(#future, |#abort| { #on_abort }).await),
+            // Pinned here, the body takes its room in the function's future once.
+            false => quote!({ let #body = #future; let #body = ::core::pin::pin!(#body); #watch.over(#body).await }),
         }
     } else {
-        quote!(#runtime::call_once::<#ty>(#capture || { #hold_self #run }))
+        quote!(#runtime::call_once::<#ty>(|| { #hold_self #run }))
     };
-    let (start_watch, end_watch) = match on_abort.is_empty() || is_async {
+    let mutability = is_async.then(|| quote!(mut));
+    let (start_watch, end_watch) = match on_abort.is_empty() {
         true => (quote!(), quote!()),
-        false => (quote!(let #watch = #runtime::Watch::new(|#abort| { #on_abort });), quote!(#watch.returned();)),
+        false => {
+            (quote!(let #mutability #watch = #runtime::Watch::new(|#abort| { #on_abort });), quote!(#watch.returned();))
+        }
     };
     let finish = if never_returns(function) { quote!(match #result {}) } else { quote!(#on_return #result) };
     Ok(quote!(#start_watch let #result: #ty = #enclosed; #end_watch #finish))
-}
-
-/// Whether the tokens hold a `return`, a `?` or a macro call.
-fn may_leave(tokens: TokenStream) -> bool {
-    let mut after_word = false;
-    tokens.into_iter().any(|token| {
-        let follows_word = std::mem::replace(&mut after_word, matches!(token, TokenTree::Ident(_)));
-        match token {
-            TokenTree::Ident(word) => word == "return",
-            TokenTree::Punct(punct) => punct.as_char() == '?' || punct.as_char() == '!' && follows_word,
-            TokenTree::Group(group) => may_leave(group.stream()),
-            TokenTree::Literal(_) => false,
-        }
-    })
 }
