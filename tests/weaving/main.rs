@@ -1,0 +1,24 @@
+//! What a Rust user sees. Woven code must add no warning, so every one is an error here.
+#![deny(warnings)]
+
+mod approval;
+mod clocks;
+mod durable;
+mod enforcement;
+mod exits;
+mod functions;
+mod impls;
+mod lints;
+mod macros;
+mod meaning;
+mod monitor_field;
+mod mutation;
+mod named;
+mod names;
+mod outcomes;
+mod plain;
+mod protocol;
+mod reports;
+mod sharing;
+mod support;
+mod values;
