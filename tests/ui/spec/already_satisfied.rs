@@ -1,0 +1,8 @@
+enforce::spec! {
+    property Either {
+        event open, close;
+        require always (open || close);
+    }
+}
+
+fn main() {}

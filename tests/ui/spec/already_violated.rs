@@ -1,0 +1,8 @@
+enforce::spec! {
+    property Both {
+        event open, close;
+        require always (open && close);
+    }
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+enforce::spec! {
+    property Small {
+        event send(size: u32, user: str);
+        require always (send -> size <= user);
+    }
+}
+
+fn main() {}
