@@ -1,6 +1,6 @@
 //! The code that takes each hook's steps, at a function's entry and at its exits.
 
-use super::values::{Moment, Values};
+use super::values::{Timing, Values};
 use super::{Access, EventUse, Hook, Outcome};
 use crate::emit::variant_name;
 use crate::item::{Function, Receiver};
@@ -99,10 +99,10 @@ impl Site<'_> {
         let (hook, runtime, place) = (self.hook, runtime(), local("place"));
         let can_be_weighed = |event: &&EventUse| event.refusable != Some(false) && event.result().is_none();
         let weighed: Vec<_> = hook.outcomes.iter().map(|(_, event)| event).filter(can_be_weighed).collect();
-        let outcomes: Vec<_> = weighed.iter().map(|event| self.event(event, Moment::Kept)).collect();
+        let outcomes: Vec<_> = weighed.iter().map(|event| self.event(event, Timing::Kept)).collect();
         let call = match &hook.call {
             Some(call) => {
-                let event = self.event(call, Moment::Call);
+                let event = self.event(call, Timing::Call);
                 quote!(::core::option::Option::Some(#event))
             }
             None if outcomes.is_empty() => return None,
@@ -132,7 +132,7 @@ impl Site<'_> {
         let (runtime, abort, place) = (runtime(), weave::abort(), local("place"));
         for (outcome, event) in self.hook.outcomes.iter().filter(|(outcome, _)| !outcome.is_return()) {
             let cause = if *outcome == Outcome::Panic { quote!(Panic) } else { quote!(Cancel) };
-            let event = self.event(event, Moment::Kept);
+            let event = self.event(event, Timing::Kept);
             let step = quote!(if #abort == #runtime::Abort::#cause { #runtime::observe(#target, #event, #place); });
             self.advice.on_abort.extend(step);
         }
@@ -181,7 +181,7 @@ impl Site<'_> {
     /// An expression that takes a return's step, and says whether it was refused. Without a fallback it cannot be.
     fn return_step(&mut self, event: &EventUse, target: &TokenStream) -> TokenStream {
         let (runtime, place, step) = (runtime(), local("place"), local("step"));
-        let (built, tag) = (self.event(event, Moment::Return), self.tag([event].into_iter()));
+        let (built, tag) = (self.event(event, Timing::Return), self.tag([event].into_iter()));
         let take = match event.fallback {
             Some(_) => quote!(#runtime::enter(#target, #tag, ::core::option::Option::Some(#step), [], #place).is_err()),
             None => quote!({ #runtime::observe(#target, #step, #place); false }),
@@ -200,8 +200,8 @@ impl Site<'_> {
         quote!({ let #value = #result; let #refused = #is_refused; if #refused { #fallback } else { #value } })
     }
 
-    fn event(&mut self, event: &EventUse, moment: Moment) -> TokenStream {
-        self.values.event(&self.hook.property, event, moment)
+    fn event(&mut self, event: &EventUse, timing: Timing) -> TokenStream {
+        self.values.event(&self.hook.property, event, timing)
     }
 
     fn tag<'e>(&self, events: impl Iterator<Item = &'e EventUse>) -> TokenStream {

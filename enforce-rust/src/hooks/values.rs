@@ -13,7 +13,7 @@ use quote::{quote, quote_spanned};
 
 /// When an event is built.
 #[derive(Clone, Copy)]
-pub enum Moment {
+pub enum Timing {
     /// At entry, for the call. It shares what was kept for the outcomes, so it is built after them.
     Call,
     /// At any time, from values kept at entry.
@@ -39,7 +39,7 @@ impl<'a> Values<'a> {
         Values { function, hook_number, kept: Vec::new(), at_entry: quote!(), read_at_exit: quote!() }
     }
 
-    pub fn event(&mut self, property: &TokenStream, event: &EventUse, moment: Moment) -> TokenStream {
+    pub fn event(&mut self, property: &TokenStream, event: &EventUse, timing: Timing) -> TokenStream {
         let variant = Ident::new(&variant_name(&event.name), event.span);
         if !event.is_declared() {
             // For a misspelt constructor rustc offers the nearest name, which it does not for the variant.
@@ -47,13 +47,13 @@ impl<'a> Values<'a> {
             self.at_entry.extend(quote!(_ = ::enforce::runtime::woven::Named::<#property>::#constructor;));
         }
         let fields = event.arguments.iter().map(|argument| &argument.field);
-        let values = event.arguments.iter().map(|argument| match moment {
-            Moment::Call => self.find_kept(argument).unwrap_or_else(|| read(argument)),
-            Moment::Return if self.waits_for_return(argument) => {
+        let values = event.arguments.iter().map(|argument| match timing {
+            Timing::Call => self.find_kept(argument).unwrap_or_else(|| read(argument)),
+            Timing::Return if self.waits_for_return(argument) => {
                 self.read_at_exit.extend(argument.value.clone());
                 read(argument)
             }
-            Moment::Kept | Moment::Return => self.find_kept(argument).unwrap_or_else(|| self.keep(argument)),
+            Timing::Kept | Timing::Return => self.find_kept(argument).unwrap_or_else(|| self.keep(argument)),
         });
         quote_spanned!(ours_at(event.span)=> (::enforce::Event::<#property>::#variant { #(#fields: #values),* }))
     }
