@@ -66,6 +66,7 @@ fn complete(
     let finished = (|| {
         let analysis =
             (depth == Depth::Analysis).then(|| analyse(&mut context, &mut parts, bodies, as_enforcer)).transpose()?;
+        context.diagrams.renew_budget();
         if let Some(mechanism) = mechanism
             && let Err(obstacle) = enforce::prepare(&mut context, &mut parts)?
         {
@@ -99,6 +100,7 @@ fn translate(spec: Spec, bodies: &[Body], depth: Depth, enforcing: bool) -> Refu
 }
 
 fn analyse(context: &mut Context, parts: &mut Parts, bodies: &[Body], as_enforcer: Option<Spec>) -> Sized<Analysis> {
+    context.diagrams.renew_budget();
     let prospects = parts.machines.iter().map(|part| class::prospects(context, part)).collect::<Sized<Vec<_>>>()?;
     let warnings = warnings::on_requirements(context, parts, &prospects);
     parts.warnings.extend(warnings);

@@ -10,7 +10,7 @@ const ALLOWANCE: u64 = 2_000_000;
 /// Whether at least one step leads all machines into states that are `wanted`; unknown if the search gives up.
 pub fn reaches(context: &mut Context, machines: &[&Automaton], wanted: &dyn Fn(&[usize]) -> bool) -> Option<bool> {
     let diagrams = &mut context.diagrams;
-    let reserve = diagrams.reserve_budget(ALLOWANCE);
+    let mut reserve = diagrams.reserve_budget(ALLOWANCE);
     let (mut tuples, mut memo, mut found) = (Interner::default(), TupleMemo::default(), false);
     let mut stack = vec![tuples.intern(vec![0; machines.len()])];
     while let Some(tuple) = stack.pop().filter(|_| !found && diagrams.within_budget().is_ok()) {
@@ -27,8 +27,8 @@ pub fn reaches(context: &mut Context, machines: &[&Automaton], wanted: &dyn Fn(&
                     stack.extend(Some(tuples.intern(targets)).filter(|&number| number == known));
                 }
                 if found {
-                    // Spending the allowance is what stops the splitting early.
-                    _ = diagrams.spend(usize::MAX);
+                    // With no budget left, the splitting stops early.
+                    reserve += diagrams.reserve_budget(0);
                 }
                 Diagram::FALSE
             });
