@@ -2,7 +2,9 @@
 
 use crate::Violation;
 use crate::lock::Lock;
+use crate::report::Violations;
 use core::fmt;
+use core::panic::Location;
 
 #[cfg(feature = "std")]
 pub(crate) type Handler = std::sync::Arc<dyn Fn(&Violation<'_>) + Send + Sync>;
@@ -57,39 +59,45 @@ fn current() -> Option<Handler> {
     PROGRAM_HANDLER.with(|slot| *slot)
 }
 
+fn located<'a>(
+    reports: [Violations<'a>; 2],
+    place: &'static Location<'static>,
+) -> impl Iterator<Item = Violation<'a>> + Clone {
+    reports.into_iter().flatten().filter(|one| !one.was_refused()).map(move |one| one.at(place))
+}
+
 /// Reports violations where nothing may panic. Says whether a handler took them all and returned.
 #[cfg(feature = "std")]
-pub(crate) fn announce<'a>(violations: impl Iterator<Item = Violation<'a>>) -> bool {
+pub(crate) fn announce(reports: [Violations<'_>; 2], place: &'static Location<'static>) -> bool {
     let handler = current();
-    violations.fold(true, |handled, violation| {
+    located(reports, place).fold(true, |handled, violation| {
         let report = || handler.as_ref().map_or_else(|| log(&violation), |handler| handler(&violation));
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(report)).is_ok() && handler.is_some() && handled
     })
 }
 
 /// Hands each violation to the current handler, or panics once with all of them.
+#[cold]
 #[track_caller]
-pub(crate) fn raise<'a, I: Iterator<Item = Violation<'a>>>(violations: impl Fn() -> I) {
-    if violations().next().is_none() {
-        return;
-    }
-
+pub(crate) fn raise(reports: [Violations<'_>; 2], place: &'static Location<'static>) {
     // A second panic would abort the program.
     #[cfg(feature = "std")]
     if std::thread::panicking() {
-        announce(violations());
+        announce(reports, place);
         return;
     }
-    match current() {
-        Some(handler) => violations().for_each(|violation| handler(&violation)),
-        None => panic!("{}", All(violations)),
+    let violations = located(reports, place);
+    match violations.clone().next().map(|_| current()) {
+        Some(Some(handler)) => violations.for_each(|violation| handler(&violation)),
+        Some(None) => panic!("{}", All(violations)),
+        None => {}
     }
 }
 
-struct All<F>(F);
+struct All<I>(I);
 
-impl<'a, I: Iterator<Item = Violation<'a>>, F: Fn() -> I> fmt::Display for All<F> {
+impl<'a, I: Iterator<Item = Violation<'a>> + Clone> fmt::Display for All<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        crate::violation::write_all(self.0(), f)
+        crate::violation::write_all(&mut self.0.clone(), f)
     }
 }

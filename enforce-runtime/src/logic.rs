@@ -29,8 +29,10 @@ pub trait Logic: Copy {
 
     /// Takes a step if it is plainly fine. It may decline any step, and must decline one that [`Mode::Guard`] fails
     /// or that comes after [`Flag::Halted`] or [`Flag::Full`]. A declined step leaves `state` as it was.
+    ///
+    /// `_is_known` is a hint that the event is a constant where this is inlined.
     #[inline(always)]
-    fn quick_step(&self, state: &mut Self::State, event: Self::Event<'_>, moment: Moment) -> bool {
+    fn quick_step(&self, state: &mut Self::State, event: Self::Event<'_>, moment: Moment, _is_known: bool) -> bool {
         let stopped = self.has_flag(state, Flag::Halted) || self.has_flag(state, Flag::Full);
         !stopped && self.is_reversible() && self.step(state, event, moment, Mode::Guard).is_empty()
     }

@@ -38,8 +38,23 @@ impl<L: Logic> Checker<L> {
     pub fn push_at<'e>(&mut self, event: L::Event<'e>, moment: Moment) -> Result<(), Report<'e, L>> {
         match self.store.quick(&self.logic, Call::event(event), moment) {
             true => Ok(()),
-            false => self.push_slowly(event, moment),
+            false => self.out_of_line(|checker| checker.push_slowly(event, moment)),
         }
+    }
+
+    /// Runs a slow path. A small state goes there as a copy, so that a loop can keep the original in a register.
+    #[inline(always)]
+    fn out_of_line<R>(&mut self, slow_path: impl FnOnce(&mut Self) -> R) -> R {
+        if size_of::<Self>() > 64 || core::mem::needs_drop::<Self>() {
+            return slow_path(self);
+        }
+        if self.logic.is_reversible() {
+            unlikely();
+        }
+        let mut copy = self.clone();
+        let result = slow_path(&mut copy);
+        *self = copy;
+        result
     }
 
     #[inline(never)]
@@ -73,6 +88,10 @@ impl<L: Logic> Checker<L> {
         &self.store
     }
 }
+
+#[cold]
+#[inline(always)]
+fn unlikely() {}
 
 impl<L: Logic<Timeline = Untimed>> Checker<L> {
     /// Takes a step of a property that reads no time.
@@ -151,13 +170,18 @@ impl<L: Logic> Enforcer<L> {
     pub fn push_at<'e, T>(&mut self, event: L::Event<'e>, payload: T, moment: Moment) -> Decision<'e, L, T> {
         match self.output.store.quick(&self.output.logic, Call::event(event), moment) {
             true => Decision::Passed(payload),
-            false => self.push_slowly(event, payload, moment),
+            false => self.output.out_of_line(|output| Self::push_slowly(output, event, payload, moment)),
         }
     }
 
     #[inline(never)]
-    fn push_slowly<'e, T>(&mut self, event: L::Event<'e>, payload: T, moment: Moment) -> Decision<'e, L, T> {
-        let Checker { logic, store } = &mut self.output;
+    fn push_slowly<'e, T>(
+        output: &mut Checker<L>,
+        event: L::Event<'e>,
+        payload: T,
+        moment: Moment,
+    ) -> Decision<'e, L, T> {
+        let Checker { logic, store } = output;
         match Findings::gather(|found| store.offer(logic, Call::event(event), moment, found)) {
             (_, Ok(())) => Decision::Passed(payload),
             (true, Err(report)) => Decision::Violated(payload, report),

@@ -2,7 +2,7 @@
 
 use crate::failures::members;
 use crate::violation::Subject;
-use crate::{Cause, Datum, Failures, Logic, Requirement, Role, Time, Timeline, Violation, Wait, WaitStart};
+use crate::{Cause, Datum, Failures, Logic, Requirement, Role, Time, Timeline, Violation, Wait};
 use core::fmt;
 
 /// The violations that one call found, or the reasons for a refusal. There is at least one.
@@ -17,14 +17,54 @@ impl<'e, L: Logic> Report<'e, L> {
     }
 
     /// Each violation: missed deadlines first, then by key and by requirement.
-    pub fn iter(&self) -> impl Iterator<Item = Violation<'_>> {
-        self.findings.iter().flat_map(Finding::violations)
+    pub fn iter(&self) -> impl Iterator<Item = Violation<'_>> + Clone {
+        self.violations()
+    }
+
+    pub(crate) fn violations(&self) -> Violations<'_> {
+        Violations { subjects: Some(&self.findings), ..Violations::NONE }
+    }
+}
+
+/// The findings of any property. Going through this keeps the code that walks them from being made for each.
+trait Subjects {
+    fn get(&self, place: usize) -> Option<&dyn Subject>;
+}
+
+/// One violation for each requirement of each finding, however many of its parts failed.
+#[derive(Clone)]
+pub(crate) struct Violations<'a> {
+    subjects: Option<&'a dyn Subjects>,
+    place: usize,
+    /// The parts and the requirements of the finding at `place` that have been yielded.
+    done: [u128; 2],
+}
+
+impl Violations<'_> {
+    pub const NONE: Self = Violations { subjects: None, place: 0, done: [0; 2] };
+}
+
+impl<'a> Iterator for Violations<'a> {
+    type Item = Violation<'a>;
+
+    fn next(&mut self) -> Option<Violation<'a>> {
+        loop {
+            let (subject, [parts, requirements]) = (self.subjects?.get(self.place)?, self.done);
+            let Some(part) = members(subject.parts() & !parts).next() else {
+                (self.place, self.done) = (self.place + 1, [0; 2]);
+                continue;
+            };
+            self.done = [parts | 1 << part, requirements | 1 << subject.requirement(part).index];
+            if self.done[1] != requirements {
+                return Some(Violation::new(subject, part));
+            }
+        }
     }
 }
 
 impl<L: Logic> fmt::Display for Report<'_, L> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        crate::violation::write_all(self.iter(), f)
+        crate::violation::write_all(&mut self.violations(), f)
     }
 }
 
@@ -51,7 +91,7 @@ impl<'e, L: Logic> Findings<'e, L> {
     pub(crate) fn gather<R>(search: impl FnOnce(&mut Self) -> R) -> (R, Result<(), Report<'e, L>>) {
         let mut findings = Findings { all: Default::default() };
         let result = search(&mut findings);
-        let nothing = findings.iter().next().is_none();
+        let nothing = findings.get(0).is_none();
         (result, if nothing { Ok(()) } else { Err(Report { findings }) })
     }
 }
@@ -61,10 +101,6 @@ impl<'e, L: Logic> Findings<'e, L> {
     pub(crate) fn push(&mut self, finding: Finding<'e, L>) {
         self.all.push(finding);
     }
-
-    fn iter(&self) -> impl Iterator<Item = &Finding<'e, L>> {
-        self.all.iter()
-    }
 }
 
 #[cfg(not(feature = "alloc"))]
@@ -73,9 +109,15 @@ impl<'e, L: Logic> Findings<'e, L> {
         let [earlier @ .., last] = &mut self.all;
         *earlier.iter_mut().find(|slot| slot.is_none()).unwrap_or(last) = Some(finding);
     }
+}
 
-    fn iter(&self) -> impl Iterator<Item = &Finding<'e, L>> {
-        self.all.iter().flatten()
+impl<L: Logic> Subjects for Findings<'_, L> {
+    #[inline]
+    fn get(&self, place: usize) -> Option<&dyn Subject> {
+        let finding = if place < self.all.len() { &self.all[place] } else { return None };
+        #[cfg(not(feature = "alloc"))]
+        let finding = finding.as_ref()?;
+        Some(finding)
     }
 }
 
@@ -100,25 +142,12 @@ pub(crate) enum Occasion<'e, L: Logic> {
 }
 
 impl<'e, L: Logic> Finding<'e, L> {
-    /// One violation for each requirement, however many of its parts failed.
-    fn violations(&self) -> impl Iterator<Item = Violation<'_>> {
-        let mut seen = 0u128;
-        members(self.failures.parts)
-            .filter(move |&part| {
-                let requirement = 1 << self.logic.requirement(part).index;
-                let is_new = seen & requirement == 0;
-                seen |= requirement;
-                is_new
-            })
-            .map(|part| Violation::new(self, part))
-    }
-
     /// Whether it is more than a full queue, which says nothing of the trace.
     pub(crate) fn is_violation(&self) -> bool {
         self.failures.parts != self.failures.full()
     }
 
-    fn event(&self) -> Option<L::Event<'e>> {
+    fn step(&self) -> Option<L::Event<'e>> {
         match self.occasion {
             Occasion::Step(event) | Occasion::Refusal(event) | Occasion::Halted(event) => Some(event),
             Occasion::Deadline(_) | Occasion::End => None,
@@ -127,6 +156,10 @@ impl<'e, L: Logic> Finding<'e, L> {
 }
 
 impl<L: Logic> Subject for Finding<'_, L> {
+    fn parts(&self) -> u128 {
+        self.failures.parts
+    }
+
     fn property(&self) -> &str {
         self.logic.name()
     }
@@ -149,24 +182,26 @@ impl<L: Logic> Subject for Finding<'_, L> {
     }
 
     fn time(&self) -> Option<Time> {
-        L::Timeline::TIMED.then_some(self.now)
+        if L::Timeline::TIMED { Some(self.now) } else { None }
     }
 
-    fn wait(&self) -> Option<WaitStart<'_>> {
-        let Occasion::Deadline(Wait { since, origin }) = self.occasion else { return None };
-        let event = origin.step().map(|(event, _)| self.logic.event_info(event).name).filter(|name| !name.is_empty());
-        Some(WaitStart { time: since, event, place: origin.step().map(|(_, place)| place) })
+    fn wait(&self) -> Option<Wait> {
+        if let Occasion::Deadline(wait) = self.occasion { Some(wait) } else { None }
     }
 
-    fn event(&self) -> Option<&str> {
-        self.event().map(|event| self.logic.event(event).name).filter(|name| !name.is_empty())
+    fn event(&self) -> Option<usize> {
+        Some(self.logic.event_number(self.step()?))
+    }
+
+    fn event_name(&self, event: usize) -> &str {
+        self.logic.event_info(event).name
     }
 
     fn show(&self, visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {
         if let Some(key) = &self.key {
             self.logic.show_key(key, visit);
         }
-        if let Some(event) = self.event() {
+        if let Some(event) = self.step() {
             self.logic.show_event(event, visit);
         }
         self.logic.show_state(&self.state, self.now, visit);

@@ -1,6 +1,6 @@
 //! One violation, whatever the property's type, and its wording.
 
-use crate::{Cause, Datum, Place, Requirement, Role, Time};
+use crate::{Cause, Datum, Place, Requirement, Role, Time, Wait};
 use core::fmt;
 use core::panic::Location;
 
@@ -34,13 +34,15 @@ impl fmt::Display for WaitStart<'_> {
 
 /// What a [`Violation`] asks of the finding behind it.
 pub(crate) trait Subject {
+    fn parts(&self) -> u128;
     fn property(&self) -> &str;
     fn requirement(&self, part: usize) -> Requirement<'_>;
     fn cause(&self, part: usize) -> Cause;
     fn refused(&self) -> bool;
     fn time(&self) -> Option<Time>;
-    fn wait(&self) -> Option<WaitStart<'_>>;
-    fn event(&self) -> Option<&str>;
+    fn wait(&self) -> Option<Wait>;
+    fn event(&self) -> Option<usize>;
+    fn event_name(&self, event: usize) -> &str;
     fn show(&self, visit: &mut dyn FnMut(Role, &str, Datum<'_>));
     fn write_allowed(&self, part: usize, out: &mut dyn fmt::Write) -> fmt::Result;
 }
@@ -81,12 +83,18 @@ impl<'a> Violation<'a> {
 
     /// For a missed deadline, what started the wait.
     pub fn wait(&self) -> Option<WaitStart<'a>> {
-        self.subject.wait()
+        let Wait { since, origin } = self.subject.wait()?;
+        let (event, place) = origin.step().unzip();
+        Some(WaitStart { time: since, event: self.name_of(event), place })
     }
 
     /// The offending event. There is none for a deadline, for the end of the trace, or in a property without events.
     pub fn event(&self) -> Option<&'a str> {
-        self.subject.event()
+        self.name_of(self.subject.event())
+    }
+
+    fn name_of(&self, event: Option<usize>) -> Option<&'a str> {
+        event.map(|event| self.subject.event_name(event)).filter(|name| !name.is_empty())
     }
 
     /// Shows `visit` the keys, the step's fields and signals, and the variables and clocks before the step.
@@ -174,7 +182,7 @@ impl fmt::Debug for Violation<'_> {
     }
 }
 
-pub(crate) fn write_all<'a>(all: impl Iterator<Item = Violation<'a>>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+pub(crate) fn write_all<'a>(all: &mut dyn Iterator<Item = Violation<'a>>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     all.enumerate().try_for_each(|(number, one)| write!(f, "{}{one}", if number == 0 { "" } else { "\n" }))
 }
 

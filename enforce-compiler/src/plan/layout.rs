@@ -10,6 +10,9 @@ pub struct Layout {
     pub word_bits: u32,
     /// How many words there are.
     pub words: usize,
+    /// Whether there are at most eight combinations of states, and they start at bit 3. The word is then also the
+    /// position of its byte in a 64-bit row of successors, so that a step is one shift.
+    pub is_scaled: bool,
     /// For each machine, its state.
     pub states: Vec<BitField>,
     /// The flag of a violation.
@@ -40,27 +43,23 @@ impl BitField {
 
 impl Layout {
     /// The layout of `plan`.
-    ///
-    /// With at most eight combinations of states, they start at bit 3. The word is then also the position of its byte
-    /// in a 64-bit row of successors, so that a step is one shift.
     pub fn of(plan: &Plan) -> Layout {
         let widths = plan.machines.iter().map(|machine| machine.states.len().next_power_of_two().ilog2());
-        let tiny = widths.clone().sum::<u32>() <= 3;
-        let (mut word, mut used) = (0, if tiny { 3 } else { 0 });
-        let mut place = |bits: u32, lowest: u32| {
+        let is_scaled = widths.clone().sum::<u32>() <= 3;
+        let (mut word, mut used) = (0, if is_scaled { 3 } else { 0 });
+        let mut place = |bits: u32| {
             if used + bits.max(1) > 64 {
                 (word, used) = (word + 1, 0);
             }
-            let shift = used.max(lowest);
-            used = shift + bits;
-            BitField { word, shift, bits }
+            used += bits;
+            BitField { word, shift: used - bits, bits }
         };
-        let states = widths.map(|bits| place(bits, 0)).collect();
-        let violated = place(1, if tiny { 6 } else { 0 });
-        let halted = (plan.mechanism == Some(super::Mechanism::Halt)).then(|| place(1, 0));
-        let full = plan.can_overflow().then(|| place(1, 0));
+        let states = widths.map(&mut place).collect();
+        let violated = place(1);
+        let halted = (plan.mechanism == Some(super::Mechanism::Halt)).then(|| place(1));
+        let full = plan.can_overflow().then(|| place(1));
         let word_bits = if word == 0 { used.next_power_of_two().max(8) } else { 64 };
-        Layout { word_bits, words: word + 1, states, violated, halted, full }
+        Layout { word_bits, words: word + 1, is_scaled, states, violated, halted, full }
     }
 }
 

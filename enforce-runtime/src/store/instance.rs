@@ -1,5 +1,8 @@
 //! What every store does to one instance: step it, guard it, expire it and judge it.
+//!
+//! All this is compiled again for each property, so it prefers loops to adapters, each of which would be too.
 
+use super::Call;
 use crate::failures::members;
 use crate::report::{Finding, Occasion};
 use crate::{Cause, Failures, Flag, Logic, Mode, Moment, Standing, Time, Verdict};
@@ -11,14 +14,10 @@ fn finding<'e, L: Logic>(
     state: &L::State,
     now: Time,
 ) -> Option<Finding<'e, L>> {
-    (!failures.is_empty()).then(|| Finding {
-        logic: *logic,
-        occasion,
-        failures,
-        state: logic.snapshot(state),
-        key: None,
-        now,
-    })
+    if failures.is_empty() {
+        return None;
+    }
+    Some(Finding { logic: *logic, occasion, failures, state: logic.snapshot(state), key: None, now })
 }
 
 /// Takes a step that has happened.
@@ -31,7 +30,9 @@ pub fn observe<'e, L: Logic>(
 ) -> Option<Finding<'e, L>> {
     let mut failures = Failures::NONE;
     if logic.has_flag(state, Flag::Full) {
-        (0..logic.parts()).for_each(|part| failures.add(part, Cause::Capacity));
+        for part in 0..logic.parts() {
+            failures.add(part, Cause::Capacity);
+        }
         return finding(logic, Occasion::Step(event), failures, state, moment.now);
     }
     // Trying first keeps the state as it was for the report, without a copy at every step.
@@ -43,62 +44,89 @@ pub fn observe<'e, L: Logic>(
     if found.failures.full() != 0 {
         logic.raise_flag(state, Flag::Full);
     }
-    (!found.failures.is_empty()).then_some(found)
+    if found.failures.is_empty() { None } else { Some(found) }
 }
 
-/// Why the enforcer refuses `call` when one of `outcomes` must follow, if it does.
+/// Why the enforcer refuses `call`, if it does. Only the steps that `belong` to this instance count.
 pub fn refusal<'e, L: Logic>(
     logic: &L,
     state: &L::State,
-    call: Option<L::Event<'e>>,
-    outcomes: impl Iterator<Item = L::Event<'e>>,
+    call: Call<'_, 'e, L>,
+    belong: &dyn Fn(&L::Event<'e>) -> bool,
     moment: Moment,
 ) -> Option<Finding<'e, L>> {
     logic.mechanism()?;
-    let controllable = |event: &L::Event<'e>| logic.event(*event).controllable;
-    let objection = |before: &L::State, event| {
-        let mut failures = Failures::NONE;
-        if logic.has_flag(before, Flag::Halted) {
-            return finding(logic, Occasion::Halted(event), Failures::of(1), before, moment.now);
-        } else if logic.has_flag(before, Flag::Full) {
-            failures.add(0, Cause::Capacity);
-        } else {
-            failures = logic.step(&mut before.clone(), event, moment, Mode::Guard);
+    let mut called = state.clone();
+    if let Some(event) = call.event
+        && belong(&event)
+    {
+        if let Some(objection) = objection(logic, state, event, moment) {
+            return Some(objection);
         }
-        finding(logic, Occasion::Refusal(event), failures, before, moment.now)
-    };
-    let mut outcomes = outcomes.filter(controllable).peekable();
-    call.filter(controllable).and_then(|event| objection(state, event)).or_else(|| {
-        outcomes.peek()?;
-        let mut called = state.clone();
-        call.map(|event| observe(logic, &mut called, event, moment));
-        outcomes.find_map(|event| objection(&called, event))
-    })
+        observe(logic, &mut called, event, moment);
+    }
+    for outcome in call.outcomes {
+        if belong(outcome)
+            && let Some(objection) = objection(logic, &called, *outcome, moment)
+        {
+            return Some(objection);
+        }
+    }
+    None
+}
+
+fn objection<'e, L: Logic>(logic: &L, state: &L::State, event: L::Event<'e>, moment: Moment) -> Option<Finding<'e, L>> {
+    let mut failures = Failures::NONE;
+    if !logic.event(event).controllable {
+        return None;
+    } else if logic.has_flag(state, Flag::Halted) {
+        return finding(logic, Occasion::Halted(event), Failures::of(1), state, moment.now);
+    } else if logic.has_flag(state, Flag::Full) {
+        failures.add(0, Cause::Capacity);
+    } else {
+        failures = logic.step(&mut state.clone(), event, moment, Mode::Guard);
+    }
+    finding(logic, Occasion::Refusal(event), failures, state, moment.now)
 }
 
 /// The earliest deadline of any part.
 #[inline(always)]
 pub fn deadline<L: Logic>(logic: &L, state: &L::State) -> Option<Time> {
-    earliest(logic, state).map(|(last, _)| last)
+    match earliest(logic, state) {
+        (Time::MAX, _) => None,
+        (last, _) => Some(last),
+    }
 }
 
+/// The earliest deadline with its part, or `Time::MAX`.
 #[inline(always)]
-fn earliest<L: Logic>(logic: &L, state: &L::State) -> Option<(Time, usize)> {
-    if !logic.has_deadlines() || logic.has_flag(state, Flag::Full) {
-        return None;
+pub fn earliest<L: Logic>(logic: &L, state: &L::State) -> (Time, usize) {
+    let mut earliest = (Time::MAX, 0);
+    if logic.has_deadlines() && !logic.has_flag(state, Flag::Full) {
+        for part in 0..logic.parts() {
+            match logic.deadline(state, part) {
+                Some(last) if last < earliest.0 => earliest = (last, part),
+                _ => {}
+            }
+        }
     }
-    let deadlines = (0..logic.parts()).filter_map(|part| Some((logic.deadline(state, part)?, part)));
-    deadlines.min_by_key(|&(last, _)| last)
+    earliest
 }
 
 /// Lets the deadlines before `now` pass, in order. A requirement is reported once for each instant.
-pub fn expire<'e, L: Logic>(logic: &L, state: &mut L::State, now: Time, mut report: impl FnMut(Finding<'e, L>)) {
+pub fn expire<'e, L: Logic>(logic: &L, state: &mut L::State, now: Time, report: &mut dyn FnMut(Finding<'e, L>)) {
     let mut reported = (Time::ZERO, 0);
-    while let Some((last, part)) = earliest(logic, state).filter(|&(last, _)| last < now) {
+    loop {
+        let (last, part) = earliest(logic, state);
+        if last >= now {
+            return;
+        }
         let Some(wait) = logic.expire(state, part) else { continue };
         let earlier = if reported.0 == last { reported.1 } else { 0 };
-        let missed = Failures::of(1 << part & !earlier);
-        finding(logic, Occasion::Deadline(wait), missed, state, last).into_iter().for_each(&mut report);
+        if let Some(missed) = finding(logic, Occasion::Deadline(wait), Failures::of(1 << part & !earlier), state, last)
+        {
+            report(missed);
+        }
         reported = (last, earlier | whole_requirements(logic, 1 << part));
     }
 }
@@ -107,9 +135,9 @@ pub fn expire<'e, L: Logic>(logic: &L, state: &mut L::State, now: Time, mut repo
 pub fn verdict<L: Logic>(logic: &L, state: &L::State, now: Time) -> Verdict {
     if logic.has_flag(state, Flag::Full) {
         Verdict::Pending
-    } else if (0..logic.parts()).all(|part| logic.standing(state, part, now).is(Standing::SETTLED)) {
+    } else if lacking(logic, state, now, Standing::SETTLED) == 0 {
         Verdict::Satisfied
-    } else if pending(logic, state, now) == 0 {
+    } else if pending(logic, state, now, Standing::ACCEPTING) == 0 {
         Verdict::Holding
     } else {
         Verdict::Pending
@@ -119,30 +147,36 @@ pub fn verdict<L: Logic>(logic: &L, state: &L::State, now: Time) -> Verdict {
 /// What is left pending by an instance that has seen an event.
 #[inline]
 pub fn unfinished<'e, L: Logic>(logic: &L, state: &L::State, now: Time) -> Option<Finding<'e, L>> {
-    let fresh = parts_where(logic, |part| logic.standing(state, part, now).is(Standing::FRESH));
-    match pending(logic, state, now) & !fresh {
+    match pending(logic, state, now, Standing::ACCEPTING | Standing::FRESH) {
         owed if owed == 0 || logic.has_flag(state, Flag::Full) => None,
         owed => finding(logic, Occasion::End, Failures::of(owed), state, now),
     }
 }
 
-/// The parts that do not accept, in the requirements that are not satisfied.
+/// The parts with none of the standings that are `fine`, in the requirements that are not satisfied.
 #[inline]
-fn pending<L: Logic>(logic: &L, state: &L::State, now: Time) -> u128 {
-    let lacking = |what| parts_where(logic, |part| !logic.standing(state, part, now).is(what));
-    match lacking(Standing::ACCEPTING) {
+fn pending<L: Logic>(logic: &L, state: &L::State, now: Time, fine: u8) -> u128 {
+    match lacking(logic, state, now, fine) {
         0 => 0,
-        rejecting => rejecting & whole_requirements(logic, lacking(Standing::SETTLED)),
+        parts => parts & whole_requirements(logic, lacking(logic, state, now, Standing::SETTLED)),
     }
+}
+
+/// The parts with none of these standings.
+#[inline]
+pub fn lacking<L: Logic>(logic: &L, state: &L::State, now: Time, standings: u8) -> u128 {
+    let mut parts = 0;
+    for part in 0..logic.parts() {
+        parts |= u128::from(!logic.standing(state, part, now).is(standings)) << part;
+    }
+    parts
 }
 
 /// Every part of each requirement that has a part in `parts`.
 pub fn whole_requirements<L: Logic>(logic: &L, parts: u128) -> u128 {
-    let requirements = members(parts).fold(0u128, |set, part| set | 1 << logic.requirement(part).index);
-    parts_where(logic, |part| requirements >> logic.requirement(part).index & 1 == 1)
-}
-
-#[inline]
-fn parts_where<L: Logic>(logic: &L, test: impl Fn(usize) -> bool) -> u128 {
-    (0..logic.parts()).fold(0, |set, part| set | u128::from(test(part)) << part)
+    fn widen(parts: u128, count: usize, requirement: &dyn Fn(usize) -> usize) -> u128 {
+        let requirements = members(parts).fold(0u128, |set, part| set | 1 << requirement(part));
+        (0..count).fold(0, |set, part| set | (requirements >> requirement(part) & 1) << part)
+    }
+    widen(parts, logic.parts(), &|part| logic.requirement(part).index)
 }

@@ -133,12 +133,12 @@ impl<L: KeyedLogic> Keyed<L> {
     fn expire(&mut self, logic: &L, now: Time, found: &mut Findings<'_, L>) {
         let mut all = Vec::new();
         if self.base_begun {
-            instance::expire(logic, &mut self.base, now, |missed| all.push(missed));
+            instance::expire(logic, &mut self.base, now, &mut |missed| all.push(missed));
         }
         while let Some(key) = self.index.timers.pop_before(now) {
             let due = self.instances.get_mut::<L::Key>(&key).expect("a timer has an instance");
             due.timer = None;
-            instance::expire(logic, &mut due.state, now, |missed| all.push(of_key(missed, key.clone())));
+            instance::expire(logic, &mut due.state, now, &mut |missed| all.push(of_key(missed, key.clone())));
             if !self.index.update(logic, due, (&self.base, self.base_begun), now, || key.clone()) {
                 self.instances.remove::<L::Key>(&key);
             }
@@ -175,8 +175,7 @@ impl<L: KeyedLogic> Keyed<L> {
     ) -> Vec<Finding<'e, L>> {
         let refusal = |binding: Option<&L::KeyRef>, state: &L::State| {
             let belongs = |event: &L::Event<'e>| logic.key(event).is_none_or(|key| Some(key) == binding);
-            let outcomes = call.outcomes.iter().copied().filter(belongs);
-            let why = instance::refusal(logic, state, call.event.filter(belongs), outcomes, moment)?;
+            let why = instance::refusal(logic, state, call, &belongs, moment)?;
             Some(Finding { key: binding.map(ToOwned::to_owned), ..why })
         };
         let key = logic.key(&event);
@@ -210,7 +209,7 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
     fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, moment: Moment) -> bool {
         let (Some(event), [], true) = (call.event, call.outcomes, logic.is_reversible()) else { return false };
         let moment = Moment { now: self.timeline.advance(moment.now), ..moment };
-        let step = |state: &mut L::State| logic.quick_step(state, event, moment);
+        let step = |state: &mut L::State| logic.quick_step(state, event, moment, call.is_known);
         match logic.key(&event) {
             _ if self.is_overdue(logic, moment.now) => false,
             Some(key) => {

@@ -65,12 +65,20 @@ pub struct Call<'a, 'e, L: Logic> {
     pub event: Option<L::Event<'e>>,
     /// The ways in which the call may end.
     pub outcomes: &'a [L::Event<'e>],
+    /// Whether the events are constants in the calling code, as they are where a function is woven.
+    pub is_known: bool,
 }
 
-impl<'e, L: Logic> Call<'_, 'e, L> {
+impl<'a, 'e, L: Logic> Call<'a, 'e, L> {
     /// A step that commits to nothing more.
     #[inline(always)]
     pub fn event(event: L::Event<'e>) -> Self {
-        Call { event: Some(event), outcomes: &[] }
+        Call { event: Some(event), outcomes: &[], is_known: false }
+    }
+
+    /// A woven function's call.
+    #[inline(always)]
+    pub fn woven(event: Option<L::Event<'e>>, outcomes: &'a [L::Event<'e>]) -> Self {
+        Call { event, outcomes, is_known: true }
     }
 }

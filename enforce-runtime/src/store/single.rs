@@ -42,27 +42,32 @@ impl<L: Logic> Store<L> for Single<L> {
             return false;
         }
         let moment = self.arrive(logic, moment);
-        if instance::deadline(logic, &self.state).is_some_and(|last| last < moment.now) {
+        if instance::earliest(logic, &self.state).0 < moment.now {
             return false;
         }
-        let take_call = |state: &mut L::State| call.event.is_none_or(|event| logic.quick_step(state, event, moment));
+        let (event, is_known) = (call.event, call.is_known);
         if call.outcomes.is_empty() {
-            return take_call(&mut self.state);
+            let Some(event) = event else { return true };
+            return logic.quick_step(&mut self.state, event, moment, is_known);
         }
         let mut called = self.state.clone();
-        let fine = take_call(&mut called)
-            && call.outcomes.iter().all(|&outcome| logic.quick_step(&mut called.clone(), outcome, moment));
-        if fine {
-            self.state = called;
+        if matches!(event, Some(event) if !logic.quick_step(&mut called, event, moment, is_known)) {
+            return false;
         }
-        fine
+        for &outcome in call.outcomes {
+            if !logic.quick_step(&mut called.clone(), outcome, moment, is_known) {
+                return false;
+            }
+        }
+        self.state = called;
+        true
     }
 
     #[inline]
     fn advance<'e>(&mut self, logic: &L, now: Time, found: &mut Findings<'e, L>) {
         let (now, mut missed) = (self.timeline.advance(now), false);
-        if self.deadline(logic).is_some_and(|last| last < now) {
-            instance::expire(logic, &mut self.state, now, |finding| {
+        if instance::earliest(logic, &self.state).0 < now && !self.is_waiting_to_start(logic) {
+            instance::expire(logic, &mut self.state, now, &mut |finding| {
                 missed = true;
                 found.push(finding);
             });
@@ -87,8 +92,7 @@ impl<L: Logic> Store<L> for Single<L> {
     fn admits<'e>(&mut self, logic: &L, call: Call<'_, 'e, L>, moment: Moment, found: &mut Findings<'e, L>) -> bool {
         let moment = self.arrive(logic, moment);
         self.advance(logic, moment.now, found);
-        let Some(refusal) = instance::refusal(logic, &self.state, call.event, call.outcomes.iter().copied(), moment)
-        else {
+        let Some(refusal) = instance::refusal(logic, &self.state, call, &|_| true, moment) else {
             return true;
         };
         if logic.mechanism() == Some(Mechanism::Halt) {
@@ -100,7 +104,7 @@ impl<L: Logic> Store<L> for Single<L> {
 
     #[inline]
     fn deadline(&self, logic: &L) -> Option<Time> {
-        instance::deadline(logic, &self.state).filter(|_| !self.is_waiting_to_start(logic))
+        if self.is_waiting_to_start(logic) { None } else { instance::deadline(logic, &self.state) }
     }
 
     fn verdict(&self, logic: &L) -> Verdict {

@@ -4,6 +4,7 @@
 //! the cell, and the handler runs after it, with no lock held.
 
 use super::{Cell, Property, Refusal, Tag};
+use crate::report::Violations;
 use crate::store::{Call, Findings, Store};
 use crate::{Moment, Report, Time, Timeline, Verdict, clock, handler};
 use core::panic::Location;
@@ -15,8 +16,14 @@ pub trait Target<P: Property> {
     /// Changes the store in one atomic action; see [`Cell::update`].
     fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R;
 
-    /// The cell.
-    fn cell(&self) -> &P::Cell;
+    /// Runs `work` on the cell.
+    fn with_cell<R>(&self, work: impl FnOnce(&P::Cell) -> R) -> R;
+
+    /// Like [`update`](Self::update) for a quick step, which it may decline.
+    #[inline(always)]
+    fn try_update(&mut self, step: impl FnMut(&mut P::Store) -> bool) -> bool {
+        self.update(step)
+    }
 }
 
 #[inline(always)]
@@ -27,8 +34,8 @@ fn moment<P: Property>(place: Site) -> Moment {
 /// Takes the call's step if there is nothing to report or refuse, now or from before.
 #[inline(always)]
 fn quick<P: Property>(target: &mut impl Target<P>, call: Call<'_, '_, P>, moment: Moment) -> bool {
-    let has_news = P::LOGIC.has_deadlines() && target.cell().has_missed();
-    P::LOGIC.is_reversible() && !has_news && target.update(|store| store.quick(&P::LOGIC, call, moment))
+    let has_news = P::LOGIC.has_deadlines() && target.with_cell(Cell::has_missed);
+    P::LOGIC.is_reversible() && !has_news && target.try_update(|store| store.quick(&P::LOGIC, call, moment))
 }
 
 /// The time, read only if `P` needs it.
@@ -42,7 +49,7 @@ pub(crate) fn now<P: Property>() -> Time {
 #[track_caller]
 pub fn observe<P: Property>(mut target: impl Target<P>, event: P::Event<'_>, place: Site) {
     let moment = moment::<P>(place);
-    if !quick(&mut target, Call::event(event), moment) {
+    if !quick(&mut target, Call::woven(Some(event), &[]), moment) {
         observe_slowly(target, event, moment.now, place);
     }
 }
@@ -72,7 +79,7 @@ pub fn enter<'e, P: Property, const REFUSABLE: bool, const N: usize>(
         return Ok(());
     }
     let moment = moment::<P>(place);
-    let admitted = quick(&mut target, Call { event, outcomes: &outcomes }, moment)
+    let admitted = quick(&mut target, Call::woven(event, &outcomes), moment)
         || enter_slowly(target, event, outcomes, moment.now, place);
     if admitted { Ok(()) } else { Err(Refusal(())) }
 }
@@ -88,7 +95,7 @@ fn enter_slowly<'e, P: Property, const N: usize>(
     place: Site,
 ) -> bool {
     let moment = Moment { now, place: crate::Place::Code(place) };
-    run(target, place, |store, found| store.offer(&P::LOGIC, Call { event, outcomes: &outcomes }, moment, found))
+    run(target, place, |store, found| store.offer(&P::LOGIC, Call::woven(event, &outcomes), moment, found))
 }
 
 /// Asks whether [`enter`] would refuse, so that no other property takes the step of a call that never runs.
@@ -104,7 +111,7 @@ pub fn probe<'e, P: Property, const REFUSABLE: bool, const N: usize>(
     if !REFUSABLE {
         return Ok(());
     }
-    let (call, moment) = (Call { event, outcomes: &outcomes }, moment::<P>(place));
+    let (call, moment) = (Call::woven(event, &outcomes), moment::<P>(place));
     if run(target, place, |store, found| store.admits(&P::LOGIC, call, moment, found)) {
         Ok(())
     } else {
@@ -134,7 +141,7 @@ pub(crate) fn verdict<P: Property>(cell: &P::Cell) -> Verdict {
 #[track_caller]
 pub(crate) fn end<P: Property>(cell: &P::Cell, place: Site) {
     let mut store = cell.update(|store| core::mem::replace(store, Store::new(&P::LOGIC)));
-    raise(cell, ending::<P>(&mut store), place);
+    raise(missed::<P>(cell), ending::<P>(&mut store), place);
 }
 
 #[inline]
@@ -154,17 +161,22 @@ fn run<'e, P: Property, R>(
     mut search: impl FnMut(&mut P::Store, &mut Findings<'e, P>) -> R,
 ) -> R {
     let (answer, result) = target.update(|store| Findings::gather(|found| search(store, found)));
-    raise(target.cell(), result, place);
+    raise(target.with_cell(missed::<P>), result, place);
     answer
 }
 
-/// Raises what a timer found since the last call, and then `result`.
+/// What a timer found since the last call.
+#[inline]
+pub(crate) fn missed<P: Property>(cell: &P::Cell) -> Option<Report<'static, P>> {
+    if cell.has_missed() { cell.take_missed() } else { None }
+}
+
 #[inline]
 #[track_caller]
-pub(crate) fn raise<P: Property>(cell: &P::Cell, result: Result<(), Report<'_, P>>, place: Site) {
-    if result.is_err() || cell.has_missed() {
-        let (missed, report) = (cell.take_missed(), result.err());
-        let all = || missed.iter().flat_map(Report::iter).chain(report.iter().flat_map(Report::iter));
-        handler::raise(|| all().filter(|one| !one.was_refused()).map(|one| one.at(place)));
+pub(crate) fn raise<P: Property>(missed: Option<Report<'_, P>>, result: Result<(), Report<'_, P>>, place: Site) {
+    if result.is_err() || missed.is_some() {
+        let missed = if let Some(report) = &missed { report.violations() } else { Violations::NONE };
+        let found = if let Err(report) = &result { report.violations() } else { Violations::NONE };
+        handler::raise([missed, found], place);
     }
 }

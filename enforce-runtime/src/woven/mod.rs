@@ -26,7 +26,7 @@ pub use monitor::Shared;
 pub use monitor::{Home, Inline, Monitor};
 pub use refusal::{Fallback, Named, Refusal, Refused, Tag, is_refusable};
 pub use returned::{Constructed, Fallible};
-pub use statics::{Static, StaticProperty};
+pub use statics::{Current, Static, StaticProperty};
 #[cfg(feature = "std")]
 pub use watched::Watched;
 

@@ -109,8 +109,8 @@ impl<P: Property> Target<P> for &Monitor<P> {
     }
 
     #[inline(always)]
-    fn cell(&self) -> &P::Cell {
-        self.0.cell()
+    fn with_cell<R>(&self, work: impl FnOnce(&P::Cell) -> R) -> R {
+        work(self.0.cell())
     }
 }
 
@@ -121,8 +121,8 @@ impl<P: Property> Target<P> for &mut Monitor<P> {
     }
 
     #[inline(always)]
-    fn cell(&self) -> &P::Cell {
-        self.0.cell()
+    fn with_cell<R>(&self, work: impl FnOnce(&P::Cell) -> R) -> R {
+        work(self.0.cell())
     }
 }
 
@@ -159,7 +159,7 @@ impl<P: Property> Drop for Inline<P> {
     #[inline]
     fn drop(&mut self) {
         let result = self.0.update_mut(hook::ending::<P>);
-        hook::raise(&self.0, result, P::location());
+        hook::raise(hook::missed::<P>(&self.0), result, P::location());
     }
 }
 
@@ -198,7 +198,7 @@ impl<P: Property> Target<P> for &std::sync::Arc<Inline<P>> {
     }
 
     #[inline]
-    fn cell(&self) -> &P::Cell {
-        &self.0
+    fn with_cell<R>(&self, work: impl FnOnce(&P::Cell) -> R) -> R {
+        work(&self.0)
     }
 }

@@ -3,6 +3,7 @@
 use super::{Cell, Property, Target, hook};
 use crate::store::Store;
 use crate::{Time, Verdict};
+use core::marker::PhantomData;
 
 /// A property with a static instance: a named one, or one on a function or a module.
 ///
@@ -49,7 +50,7 @@ pub trait StaticProperty: Property {
 pub struct Static<P: StaticProperty> {
     #[cfg(feature = "std")]
     scoped: Option<std::sync::Arc<crate::scope::ScopedMonitor<P>>>,
-    property: core::marker::PhantomData<P>,
+    property: PhantomData<P>,
 }
 
 impl<P: StaticProperty> Static<P> {
@@ -59,7 +60,7 @@ impl<P: StaticProperty> Static<P> {
         Static {
             #[cfg(feature = "std")]
             scoped: if crate::scope::possible() { crate::scope::monitor() } else { None },
-            property: core::marker::PhantomData,
+            property: PhantomData,
         }
     }
 
@@ -76,11 +77,34 @@ impl<P: StaticProperty> Static<P> {
 impl<P: StaticProperty> Target<P> for &Static<P> {
     #[inline(always)]
     fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R {
-        Static::cell(self).update(change)
+        self.cell().update(change)
     }
 
     #[inline(always)]
-    fn cell(&self) -> &P::Cell {
-        Static::cell(self)
+    fn with_cell<R>(&self, work: impl FnOnce(&P::Cell) -> R) -> R {
+        work(self.cell())
+    }
+}
+
+/// Whichever instance is current, for a call that has no exit to watch. The quick path only ever sees the program's.
+pub struct Current<P>(pub PhantomData<P>);
+
+impl<P: StaticProperty> Target<P> for Current<P> {
+    fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R {
+        Static::<P>::current().cell().update(change)
+    }
+
+    #[inline]
+    fn with_cell<R>(&self, work: impl FnOnce(&P::Cell) -> R) -> R {
+        work(Static::<P>::current().cell())
+    }
+
+    #[inline(always)]
+    fn try_update(&mut self, step: impl FnMut(&mut P::Store) -> bool) -> bool {
+        #[cfg(feature = "std")]
+        if crate::scope::possible() {
+            return false;
+        }
+        P::program_cell().update(step)
     }
 }

@@ -6,6 +6,7 @@
 use super::{Cell, Locked, Property};
 use crate::clock::{self, Alarm, Sleeper};
 use crate::lock::Lock;
+use crate::report::Violations;
 use crate::store::{Findings, Store};
 use crate::{Report, Time, handler};
 use core::sync::atomic::{AtomicBool, Ordering};
@@ -61,7 +62,7 @@ impl<P: Portable> Sleeper for Inner<P> {
         let now = clock::now();
         let ((), result) = self.update(|store| Findings::gather(|found| store.advance(&P::LOGIC, now, found)));
         if let Err(report) = result
-            && !handler::announce(report.iter().map(|violation| violation.at(P::location())))
+            && !handler::announce([report.violations(), Violations::NONE], P::location())
         {
             self.missed.with(|missed| {
                 match missed {

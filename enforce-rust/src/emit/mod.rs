@@ -135,7 +135,7 @@ impl<'a> Emitter<'a> {
                 type Store = rt::store::#store<Self>;
                 type Timeline = rt::#timeline;
 
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 fn step(&self, state: &mut #state, event: Self::Event<'_>, moment: rt::Moment, mode: rt::Mode) -> rt::Failures {
                     step(state, event, moment, mode)
                 }

@@ -70,8 +70,10 @@ impl Site<'_> {
             Access::Field { place, unique } => self.borrow(place, *unique && is_unique),
             Access::Static => {
                 let property = &hook.property;
-                let instance = quote!(::enforce::runtime::woven::Static::<#property>::current());
-                if hook.outcomes.is_empty() { quote!(&#instance) } else { self.keep(instance) }
+                match hook.outcomes.is_empty() {
+                    true => quote!(::enforce::runtime::woven::Current::<#property>(::core::marker::PhantomData)),
+                    false => self.keep(quote!(::enforce::runtime::woven::Static::<#property>::current())),
+                }
             }
         };
         self.aborts(&target);
