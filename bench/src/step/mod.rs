@@ -18,7 +18,12 @@ const STEPS: usize = 1 << 18;
 const BUDGET: Duration = Duration::from_millis(200);
 
 /// A named loop over events.
-type Loop<P> = (&'static str, fn(&[<P as Protocol>::Event]) -> usize);
+type Loop<P> = (&'static str, fn(&Trace<P>) -> usize);
+
+struct Trace<P: Protocol> {
+    events: Vec<P::Event>,
+    repeats_the_session: bool,
+}
 
 /// One way to use a property: our loop, then the plain ones.
 struct Usage<P: Protocol> {
@@ -37,7 +42,8 @@ fn measure<P: Protocol>() -> Result<()> {
     for usage in loops::usages::<P>() {
         check_violations(&usage)?;
         for (pattern, events) in &traces {
-            let bests = race(BUDGET, &events.len(), usage.contenders(events))?;
+            let trace = Trace { events: events.clone(), repeats_the_session: *pattern == "predictable" };
+            let bests = race(BUDGET, &events.len(), usage.contenders(&trace))?;
             let name = format!("{} states, {}, {pattern}", P::STATES, usage.name);
             table::times(&name, bests[0].per(events.len()), fastest(&bests[1..]).per(events.len()), usage.target);
         }
@@ -71,14 +77,15 @@ fn check_violations<P: Protocol>(usage: &Usage<P>) -> Result<()> {
         let (mut events, mut random) = (random_walk::<P>(100, seed), fastrand::Rng::with_seed(!seed));
         events[random.usize(..100)] = P::EVENTS[random.usize(..P::EVENTS.len())];
         let legal = loops::by_value(&events, P::by_match);
-        usage.contenders(&events).iter_mut().try_for_each(|contender| contender.time(&legal).map(drop))
+        let trace = Trace { events, repeats_the_session: false };
+        usage.contenders(&trace).iter_mut().try_for_each(|contender| contender.time(&legal).map(drop))
     });
     panic::set_hook(print_panic);
     agreed
 }
 
 impl<P: Protocol> Usage<P> {
-    fn contenders<'a>(&self, events: &'a [P::Event]) -> Vec<Contender<'a, usize>> {
-        self.loops.iter().map(|&(name, run)| Contender::new(name, move || Ok(run(black_box(events))))).collect()
+    fn contenders<'a>(&self, trace: &'a Trace<P>) -> Vec<Contender<'a, usize>> {
+        self.loops.iter().map(|&(name, run)| Contender::new(name, move || Ok(run(black_box(trace))))).collect()
     }
 }

@@ -1,7 +1,9 @@
 //! Two protocols, each as a regex for enforce and as a plain `match`. The plain tables are computed from the `match`.
 
+use super::Trace;
+
 /// A protocol whose states are bytes. State 0 is the first, and the only one in which a trace may end.
-pub trait Protocol {
+pub trait Protocol: Sized {
     type Event: Copy + 'static;
 
     const STATES: usize;
@@ -21,9 +23,12 @@ pub trait Protocol {
     /// Branches on `event` as a caller of methods does, so that `check` gets a constant, then runs a method's body.
     fn dispatch(event: Self::Event, check: impl FnOnce(Self::Event));
 
-    fn checker(events: &[Self::Event]) -> usize;
-    fn woven(events: &[Self::Event]) -> usize;
-    fn woven_static(events: &[Self::Event]) -> usize;
+    /// Calls `call` on each event of [`Protocol::SESSION`], with no loop.
+    fn session(call: impl FnMut(Self::Event));
+
+    fn checker(trace: &Trace<Self>) -> usize;
+    fn woven(trace: &Trace<Self>) -> usize;
+    fn woven_static(trace: &Trace<Self>) -> usize;
 }
 
 /// Marks an illegal step in a table.
@@ -43,7 +48,7 @@ macro_rules! protocol {
         session [$($step:ident),*],
         match $($regex:tt)*
     ) => {
-        use super::{ILLEGAL, body};
+        use super::{ILLEGAL, Trace, body};
         use crate::step::loops::{count_legal, count_until_panic};
         use enforce::{Checker, Monitor, Property, StaticProperty};
         use std::mem::ManuallyDrop;
@@ -100,22 +105,27 @@ macro_rules! protocol {
                 match event { $(Event::$event => { check(Event::$event); body() })* }
             }
 
-            fn checker(events: &[Event]) -> usize {
-                let mut checker = Named::checker();
-                let named = |event| match event { $(Event::$event => Named::$method()),* };
-                count_legal(events, |event| checker.step(named(event)).is_ok())
+            #[inline(always)]
+            fn session(mut call: impl FnMut(Event)) {
+                $(call(Event::$step);)*
             }
 
-            fn woven(events: &[Event]) -> usize {
+            fn checker(trace: &Trace<Self>) -> usize {
+                let mut checker = Named::checker();
+                let named = |event| match event { $(Event::$event => Named::$method()),* };
+                count_legal(&trace.events, |event| checker.step(named(event)).is_ok())
+            }
+
+            fn woven(trace: &Trace<Self>) -> usize {
                 // Dropping it in the middle of a session would be one more violation.
                 let mut connection = ManuallyDrop::new(Connection::default());
-                count_until_panic(events, &mut *connection, |connection, event| match event {
+                count_until_panic(trace, &mut *connection, #[inline(always)] |connection, event| match event {
                     $(Event::$event => connection.$method()),*
                 })
             }
 
-            fn woven_static(events: &[Event]) -> usize {
-                let legal = count_until_panic(events, &mut (), |(), event| match event {
+            fn woven_static(trace: &Trace<Self>) -> usize {
+                let legal = count_until_panic(trace, &mut (), #[inline(always)] |(), event| match event {
                     $(Event::$event => $method()),*
                 });
                 // This starts afresh, and panics once more if a violation stopped the trace in the middle of a session.

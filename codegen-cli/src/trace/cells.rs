@@ -103,6 +103,14 @@ pub fn scan<const N: usize>(input: &[u8], mut at: usize, marks: [u8; N], below: 
     at + input[at..].iter().take_while(|&&byte| byte >= below && !marks.contains(&byte)).count()
 }
 
+/// The top bit of each byte of `word` that is `mark`, or less than `below`.
+#[inline(always)]
+pub fn marks_in(word: u64, mark: u8, below: u8) -> u64 {
+    let spread = |byte: u8| u64::from_ne_bytes([byte; 8]);
+    let at_least = |word: u64, limit: u8| ((word & spread(0x7f)) + spread(0x80 - limit)) | word;
+    !(at_least(word, below) & at_least(word ^ spread(mark), 1)) & spread(0x80)
+}
+
 /// Where the next line starts, if a line ends at `at`. Nothing if none does, or if more input could change the answer.
 #[inline]
 pub fn after_line_end(input: &[u8], at: usize, at_end: bool) -> Option<usize> {

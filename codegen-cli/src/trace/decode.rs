@@ -78,13 +78,13 @@ impl<F: Format> Fields<'_, F> {
         self.cells.get(self.input, self.format.position(column)?)
     }
 
-    /// Runs `read` on a cell that must be there, and names the column in any error.
+    /// A cell that must be there.
     #[inline(always)]
-    fn read<T>(&self, column: usize, schema: &Schema, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-        let result = self.get(column).map_or_else(|| Err(Error::new("the value is null")), read);
-        result.map_err(|error| self.blame(column, schema, error))
+    fn require(&self, column: usize, schema: &Schema) -> Result<&[u8]> {
+        self.get(column).ok_or_else(|| self.blame(column, schema, Error::new("the value is null")))
     }
 
+    /// Names the column in an error.
     #[cold]
     fn blame(&self, column: usize, schema: &Schema, error: Error) -> Error {
         match self.format.position(column) {
@@ -106,7 +106,9 @@ impl Decoder {
     pub fn add_row<F: Format>(&mut self, fields: &Fields<'_, F>, line: u64, batch: &mut Batch) -> Result<()> {
         let Decoder { schema, marks, stamps, census, names } = self;
         let stamp = match schema.time {
-            Some(column) => fields.read(column, schema, |cell| stamps.read(cell, marks))?,
+            Some(column) => stamps
+                .read(fields.require(column, schema)?, marks)
+                .map_err(|error| fields.blame(column, schema, error))?,
             None => 0,
         };
         let name = schema.event.and_then(|column| fields.get(column)).unwrap_or_default().trim_ascii();
@@ -149,10 +151,11 @@ fn read_value<F: Format>(
     marks: &mut Marks,
     values: &mut [Value],
 ) -> Result<()> {
-    fields.read(read.column, schema, |cell| match cell {
+    let result = match fields.require(read.column, schema)? {
         [] if read.is_key => Err(Error::new("the key is empty, but this row's event binds it")),
-        _ => value::read(cell, read.ty, marks, &mut values[read.slot]),
-    })
+        cell => value::read(cell, read.ty, marks, &mut values[read.slot]),
+    };
+    result.map_err(|error| fields.blame(read.column, schema, error))
 }
 
 impl Names {

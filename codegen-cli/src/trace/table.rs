@@ -3,7 +3,7 @@
 //! CSV libraries copy each cell, take a quote after `, ` for text, and let an unclosed quote swallow the rest of the
 //! file. A monitor must not lose rows that way, and `apply` needs each row's own bytes.
 
-use super::cells::{Cells, Format, Record, after_line_end, scan};
+use super::cells::{Cells, Format, Record, after_line_end, marks_in, scan};
 use crate::error::{Error, Result};
 use crate::text::count;
 use memchr::{memchr, memchr_iter};
@@ -67,6 +67,38 @@ impl Splitter {
     /// As [`Format::split`]. Spaces around a cell are no part of it, unless they are inside its quotes.
     #[inline(always)]
     pub fn split(&self, input: &[u8], at_end: bool, cells: &mut Cells) -> Result<Option<Record>> {
+        match self.split_bare(input, cells).and_then(|end| Some((end, after_line_end(input, end, at_end)?))) {
+            Some((end, length)) => Ok(Some(Record { length, lines: 1, is_blank: end < cells.len() })),
+            None => self.split_any(input, at_end, cells),
+        }
+    }
+
+    /// Splits a line in one pass and returns its end, unless a cell may start or end with a quote or a space.
+    #[inline(always)]
+    fn split_bare(&self, input: &[u8], cells: &mut Cells) -> Option<usize> {
+        cells.clear();
+        let mut start = 0;
+        for (number, &bytes) in input.as_chunks().0.iter().enumerate() {
+            let mut marked = marks_in(u64::from_le_bytes(bytes), self.separator, b'"' + 1);
+            while marked != 0 {
+                let place = marked.trailing_zeros() as usize / 8;
+                let (at, byte) = (8 * number + place, bytes[place]);
+                marked &= marked - 1;
+                if byte == self.separator {
+                    cells.push(std::mem::replace(&mut start, at + 1)..at);
+                } else if byte == b'\n' || byte == b'\r' {
+                    cells.push(start..at);
+                    return Some(at);
+                } else if at == start || input.get(at + 1).is_none_or(|&next| next == self.separator || next < b' ') {
+                    return None;
+                }
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn split_any(&self, input: &[u8], at_end: bool, cells: &mut Cells) -> Result<Option<Record>> {
         cells.clear();
         let (mut at, mut lines) = (0, 1);
         loop {

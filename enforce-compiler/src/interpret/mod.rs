@@ -1,5 +1,6 @@
 //! Runs a plan without generating code. A `&Interpreter` is a [`Logic`], so it runs on the drivers that programs use.
 
+mod conjunction;
 mod instance;
 mod step;
 
@@ -17,6 +18,7 @@ use std::sync::Mutex;
 /// A plan that is ready to run: `Checker::new(&interpreter)` or `Enforcer::new(&interpreter)`.
 pub struct Interpreter<'p> {
     plan: &'p Plan,
+    tests: step::Tests<'p>,
     /// For each event, the input that is its key.
     keys: Vec<Option<usize>>,
     has_key: bool,
@@ -42,6 +44,7 @@ impl<'p> Interpreter<'p> {
     pub fn new(plan: &'p Plan) -> Self {
         Interpreter {
             plan,
+            tests: step::Tests::new(plan),
             keys: plan.events.iter().map(|event| plan.key().filter(|&key| event.has(key))).collect(),
             has_key: plan.key().is_some(),
             has_broadcasts: plan.has_broadcasts(),
@@ -93,7 +96,7 @@ impl Logic for &Interpreter<'_> {
 
     #[inline]
     fn step(&self, instance: &mut Instance, step: Step<'_>, moment: Moment, mode: Mode) -> Failures {
-        self.take_step(instance, step, moment, mode)
+        self.take_step(instance, &step, moment, mode)
     }
 
     #[inline]

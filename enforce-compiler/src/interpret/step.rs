@@ -1,16 +1,50 @@
 //! One interpreted step: read the registers, choose each machine's edge, and only then change anything.
 
+use super::conjunction::{Conjunction, FIRST_REGISTER_BIT};
 use super::instance::{Instance, Memory, with_register};
 use super::{Interpreter, Step};
-use crate::plan::{Branch, ClockBound, Edge, Environment, Judgement, Machine, Term, Test, Value};
+use crate::plan::{Branch, ClockBound, Edge, Environment, Judgement, Machine, Plan, Test, Type, Value};
 use enforce_runtime::bounded::Register;
 use enforce_runtime::{Cause, Datum, Failures, Mode, Moment, Time};
 use smallvec::SmallVec;
 
+/// The plan's boolean terms, prepared.
+pub struct Tests<'p> {
+    boolean_inputs: Vec<usize>,
+    conditions: Vec<Result<Conjunction<'p>, ClockBound>>,
+    /// For each register.
+    operands: Vec<[Conjunction<'p>; 2]>,
+    /// For each circuit.
+    atoms: Vec<Vec<Conjunction<'p>>>,
+    /// Whether a step changes only the state of one machine, and the registers.
+    is_plain: bool,
+}
+
+impl<'p> Tests<'p> {
+    pub fn new(plan: &'p Plan) -> Self {
+        let inputs = 0..plan.inputs.len().min(FIRST_REGISTER_BIT);
+        let conditions = plan.conditions.iter().map(|condition| match &condition.test {
+            Test::Data(term) => Ok(Conjunction::of(term)),
+            Test::Clock(bound) => Err(*bound),
+        });
+        Tests {
+            boolean_inputs: inputs.filter(|&input| plan.inputs[input].ty == Type::Bool).collect(),
+            conditions: conditions.collect(),
+            operands: plan
+                .registers
+                .iter()
+                .map(|register| [&register.left, &register.right].map(Conjunction::of))
+                .collect(),
+            atoms: plan.circuits.iter().map(|circuit| circuit.atoms.iter().map(Conjunction::of).collect()).collect(),
+            is_plain: plan.machines.len() == 1 && plan.circuits.is_empty() && plan.actions.is_empty(),
+        }
+    }
+}
+
 /// The names as a term sees them. The assignments of the action in hand hide the variables.
 #[derive(Clone, Copy)]
 struct Names<'a> {
-    step: Step<'a>,
+    step: &'a Step<'a>,
     memory: &'a Memory,
     now: Time,
     assigned: &'a [(usize, Value)],
@@ -43,64 +77,70 @@ impl Environment for Names<'_> {
     }
 }
 
-impl Names<'_> {
-    /// A term that faults is reported on its part, and counts as false.
-    #[inline(always)]
-    fn holds(&self, term: &Term, failures: &mut Failures, part: impl FnOnce() -> usize) -> bool {
-        term.holds(self).unwrap_or_else(|fault| {
-            failures.add(part(), fault);
-            false
-        })
-    }
-}
-
 impl Interpreter<'_> {
     #[inline]
-    pub(super) fn take_step(&self, instance: &mut Instance, step: Step<'_>, moment: Moment, mode: Mode) -> Failures {
-        let (plan, now, mut failures) = (self.plan, moment.now, Failures::NONE);
+    pub(super) fn take_step(&self, instance: &mut Instance, step: &Step<'_>, moment: Moment, mode: Mode) -> Failures {
+        let (now, mut failures, mut bits) = (moment.now, Failures::NONE, 0);
+        for &input in &self.tests.boolean_inputs {
+            bits |= u64::from(matches!(step.values[input], Value::Bool(true))) << input;
+        }
         if let Some(memory) = &mut instance.memory {
-            self.read_registers(memory, step, now, &mut failures);
+            bits = self.read_registers(memory, step, bits, now, &mut failures);
         }
-        let names = Names { step, memory: instance.memory(), now, assigned: &[] };
-        let (mut edges, mut assigned) = (SmallVec::<[Edge; 4]>::new(), Vec::new());
-        for (part, (machine, &state)) in plan.machines.iter().zip(&instance.states).enumerate() {
-            let edge = self.choose(machine, state, &names, &mut assigned).unwrap_or_else(|fault| {
-                failures.add(part, fault);
-                Edge { target: state, judgement: Judgement::Fine, action: None }
-            });
-            match edge.judgement {
-                Judgement::Violates => failures.add(part, Cause::Step),
-                Judgement::Risky if mode == Mode::Guard => failures.add(part, Cause::Risk),
-                _ => {}
+        if self.tests.is_plain && failures.is_empty() {
+            let names = Names { step, memory: instance.memory(), now, assigned: &[] };
+            if let Ok(Edge { target, judgement: Judgement::Fine, .. }) =
+                self.choose(&self.plan.machines[0], instance.states[0], bits, &names)
+            {
+                instance.states[0] = target;
+                instance.memory.iter_mut().for_each(|memory| self.record_registers(memory, now));
+                return Failures::NONE;
             }
-            edges.push(edge);
         }
-        let mut atoms = SmallVec::<[u64; 2]>::new();
-        for (circuit, part) in plan.circuits.iter().zip(plan.machines.len()..) {
-            atoms.push(
-                circuit
-                    .atoms
-                    .iter()
-                    .enumerate()
-                    .fold(0, |bits, (bit, atom)| bits | u64::from(names.holds(atom, &mut failures, || part)) << bit),
-            );
+        self.move_parts(instance, (step, bits), moment, mode, &mut failures);
+        failures
+    }
+
+    fn move_parts(
+        &self,
+        instance: &mut Instance,
+        (step, bits): (&Step<'_>, u64),
+        moment: Moment,
+        mode: Mode,
+        failures: &mut Failures,
+    ) {
+        let (plan, now) = (self.plan, moment.now);
+        let names = Names { step, memory: instance.memory(), now, assigned: &[] };
+        let (mut edges, mut assigned, mut atoms) =
+            (SmallVec::<[Edge; 4]>::new(), Vec::new(), SmallVec::<[u64; 2]>::new());
+        for (part, (machine, &state)) in plan.machines.iter().zip(&instance.states).enumerate() {
+            let edge =
+                self.choose(machine, state, bits, &names).and_then(|edge| self.assign(edge, &names, &mut assigned));
+            match edge.map(|edge| edge.judgement) {
+                Err(fault) => failures.add(part, fault),
+                Ok(Judgement::Violates) => failures.add(part, Cause::Step),
+                Ok(Judgement::Risky) if mode == Mode::Guard => failures.add(part, Cause::Risk),
+                Ok(_) => {}
+            }
+            edges.push(edge.unwrap_or(Edge { target: state, judgement: Judgement::Fine, action: None }));
+        }
+        for (tests, part) in self.tests.atoms.iter().zip(plan.machines.len()..) {
+            let values = tests.iter().map(|atom| or_fault(atom.holds(bits, &names), failures, || part));
+            atoms.push(values.enumerate().fold(0, |all, (bit, value)| all | u64::from(value) << bit));
         }
         if mode == Mode::Guard && !failures.is_empty() {
-            return failures;
+            return;
         }
 
         instance.states.iter_mut().zip(&edges).for_each(|(state, edge)| *state = edge.target);
-        let Some(memory) = &mut instance.memory else { return failures };
+        let Some(memory) = &mut instance.memory else { return };
         assigned.into_iter().for_each(|(variable, value)| memory.variables[variable] = value);
         for &clock in
             edges.iter().filter_map(|edge| edge.action).flat_map(|action| &plan.actions[action as usize].resets)
         {
             (memory.resets[clock], memory.origins[clock]) = (now, moment.origin(step.event));
         }
-        for (slot, planned) in memory.registers.iter_mut().zip(&plan.registers) {
-            let [left, right] = slot.operands;
-            with_register!(&mut slot.register, |register| register.record(planned.setting, left, right, now));
-        }
+        self.record_registers(memory, now);
         for (number, (circuit, planned)) in memory.circuits.iter_mut().zip(&plan.circuits).enumerate() {
             match circuit.step(&planned.shape(), atoms[number], step.event, moment) {
                 Ok(false) => continue,
@@ -109,52 +149,66 @@ impl Interpreter<'_> {
             }
             failures.is_taken = true;
         }
-        failures
     }
 
-    #[inline]
-    fn read_registers(&self, memory: &mut Memory, step: Step<'_>, now: Time, failures: &mut Failures) {
-        for (number, planned) in self.plan.registers.iter().enumerate() {
+    /// Computes each register's value, and returns `bits` with theirs.
+    #[inline(always)]
+    fn read_registers(
+        &self,
+        memory: &mut Memory,
+        step: &Step<'_>,
+        mut bits: u64,
+        now: Time,
+        failures: &mut Failures,
+    ) -> u64 {
+        let mut bit = 1 << FIRST_REGISTER_BIT;
+        for (number, (planned, [left, right])) in self.plan.registers.iter().zip(&self.tests.operands).enumerate() {
             let (names, part) = (Names { step, memory, now, assigned: &[] }, || self.plan.part_of(planned));
-            let (left, right) =
-                (names.holds(&planned.left, failures, part), names.holds(&planned.right, failures, part));
+            let left = or_fault(left.holds(bits, &names), failures, part);
+            let right = or_fault(right.holds(bits, &names), failures, part);
             let slot = &mut memory.registers[number];
+            slot.operands = [left, right];
             slot.value =
                 with_register!(&mut slot.register, |register| register.value(planned.setting, left, right, now));
-            let fits = !self.can_overflow
-                || with_register!(&slot.register, |register| register.has_room(planned.setting, left, right, now));
-            slot.operands = [left, right && fits];
-            if !fits {
+            if self.can_overflow
+                && !with_register!(&slot.register, |register| register.has_room(planned.setting, left, right, now))
+            {
+                slot.operands[1] = false;
                 failures.add(part(), Cause::Capacity);
             }
+            (bits, bit) = (bits | (bit * u64::from(slot.value != 0)), bit << 1);
+        }
+        bits
+    }
+
+    #[inline(always)]
+    fn record_registers(&self, memory: &mut Memory, now: Time) {
+        for (slot, planned) in memory.registers.iter_mut().zip(&self.plan.registers) {
+            let [left, right] = slot.operands;
+            with_register!(&mut slot.register, |register| register.record(planned.setting, left, right, now));
         }
     }
 
-    /// The edge that a machine takes. What its action assigns is added to `assigned`.
-    #[inline]
-    fn choose(
-        &self,
-        machine: &Machine,
-        state: u32,
-        names: &Names<'_>,
-        assigned: &mut Vec<(usize, Value)>,
-    ) -> Result<Edge, Cause> {
+    /// The edge that a machine takes.
+    #[inline(always)]
+    fn choose(&self, machine: &Machine, state: u32, bits: u64, names: &Names<'_>) -> Result<Edge, Cause> {
         let mut branch = machine.states[state as usize].on[names.step.event];
-        let edge = loop {
-            match branch {
-                Branch::Edge(edge) => break machine.edges[edge as usize],
-                Branch::Decision(decision) => {
-                    let decision = &machine.decisions[decision as usize];
-                    branch =
-                        decision.branches[usize::from(match &self.plan.conditions[decision.condition as usize].test {
-                            Test::Data(term) => term.holds(names)?,
-                            Test::Clock(bound) => names.meets(bound),
-                        })];
-                }
-            }
-        };
-        let Some(action) = edge.action else { return Ok(edge) };
-        let first = assigned.len();
+        loop {
+            let decision = match branch {
+                Branch::Edge(edge) => return Ok(machine.edges[edge as usize]),
+                Branch::Decision(decision) => &machine.decisions[decision as usize],
+            };
+            branch = decision.branches[usize::from(match &self.tests.conditions[decision.condition as usize] {
+                Ok(test) => test.holds(bits, names)?,
+                Err(bound) => names.meets(bound),
+            })];
+        }
+    }
+
+    /// Adds what the edge's action assigns to `assigned`, unless it faults.
+    #[inline(always)]
+    fn assign(&self, edge: Edge, names: &Names<'_>, assigned: &mut Vec<(usize, Value)>) -> Result<Edge, Cause> {
+        let (Some(action), first) = (edge.action, assigned.len()) else { return Ok(edge) };
         for (variable, term) in &self.plan.actions[action as usize].assignments {
             let value = term.evaluate(&Names { assigned: &assigned[first..], ..*names }).map(Value::from);
             let value = value.inspect_err(|_| assigned.truncate(first))?;
@@ -162,4 +216,13 @@ impl Interpreter<'_> {
         }
         Ok(edge)
     }
+}
+
+/// A term that faults is reported on its part, and counts as false.
+#[inline(always)]
+fn or_fault(value: Result<bool, Cause>, failures: &mut Failures, part: impl FnOnce() -> usize) -> bool {
+    value.unwrap_or_else(|fault| {
+        failures.add(part(), fault);
+        false
+    })
 }

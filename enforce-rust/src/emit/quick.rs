@@ -25,7 +25,9 @@ impl Sum {
     fn of(row: &Row) -> Option<Sum> {
         let moves = || (0..).zip(row).filter_map(|(from, to): (u64, _)| Some((from, (*to)?)));
         let legal = (row.len() <= 64).then(|| moves().map(|(from, _)| 1 << from).sum())?;
-        [0, 0xff].into_iter().find_map(|keep| {
+        // A constant breaks the chain from step to step, but an event that changes nothing needs no store at all.
+        let keeps = if moves().all(|(from, to)| from == to) { [0xff, 0] } else { [0, 0xff] };
+        keeps.into_iter().find_map(|keep| {
             let mut adds = moves().map(|(from, to)| to.wrapping_sub(from & keep) & 0xff);
             let add = adds.next().unwrap_or(0);
             adds.all(|other| other == add).then_some(Sum { legal, keep, add })
