@@ -63,7 +63,7 @@ fn include(written: &LitStr) -> syn::Result<TokenStream> {
     });
     // Including the file is what makes Cargo rebuild when it changes.
     let tracked = std::path::absolute(&path).map_err(unreadable)?.to_string_lossy().into_owned();
-    Ok(quote!(#(#types)* #(#errors)* const _: &[u8] = ::core::include_bytes!(#tracked);))
+    Ok(quote!(#(#types)* #(#errors)* const _: &[::core::primitive::u8] = ::core::include_bytes!(#tracked);))
 }
 
 fn locate(path: &Path, span: Span) -> PathBuf {

@@ -56,6 +56,55 @@ fn prelude_names_may_be_shadowed() {
     assert_eq!(steps, ["done"]);
 }
 
+#[allow(dead_code, non_camel_case_types, non_upper_case_globals, reason = "these exist only to get in the way")]
+mod lower_case {
+    struct bool;
+    struct str;
+    struct u8;
+    struct usize;
+    mod rt {}
+    const state: () = ();
+    const place: () = ();
+    const result: () = ();
+    static now: () = ();
+    struct event;
+
+    enforce::spec! {
+        property Calm(user: str) {
+            event ask(user, urgent: bool), answer(user);
+            require always (urgent -> count[..1h](ask) <= 1);
+            require always (ask -> eventually[..1h] answer);
+        }
+    }
+
+    #[enforce::event(Calm::ask(user = "ann", urgent = true))]
+    #[enforce::event(Calm::answer(user = "ann"), on = done)]
+    pub fn ask() {}
+}
+
+#[test]
+fn primitive_types_and_the_names_of_locals_may_be_items() {
+    assert_eq!(violations(|| (0..2).for_each(|_| lower_case::ask())), ["ask user=\"ann\" urgent=true"]);
+}
+
+#[test]
+#[allow(non_camel_case_types, reason = "the names are the test")]
+fn a_property_may_have_a_name_that_its_code_uses() {
+    use enforce::Property;
+    enforce::spec! {
+        property Option { event a, b; never a; }
+        property rt { event a, b; require always count(a) < 1; }
+        property state { event a, b; never a; }
+        property u8 { event a, b; never a; }
+        property Due { event a, b; require eventually[..1s] b; }
+    }
+    assert!(Option::checker().step(Option::a()).is_err());
+    assert!(rt::checker().push(rt::a(), enforce::Time::ZERO).is_err());
+    assert!(state::checker().step(state::a()).is_err());
+    assert!(u8::checker().step(u8::a()).is_err());
+    assert!(Due::checker().push(Due::b(), enforce::Time::ZERO).is_ok());
+}
+
 #[derive(Default)]
 struct Parser {
     monitor: Monitor<Keywords>,

@@ -74,7 +74,7 @@ impl Emitter<'_> {
         });
         let import = (!self.plan.registers.is_empty()).then(|| {
             quote!(
-                use rt::bounded::Register as _;
+                use ::enforce::runtime::bounded::Register as _;
             )
         });
         quote!(#import #(#settings)* #(#shapes)*)

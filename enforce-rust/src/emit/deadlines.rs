@@ -32,7 +32,7 @@ impl Emitter<'_> {
                 }
 
                 #[inline(always)]
-                fn due(state: &#state, part: usize) -> Option<Due> {
+                fn first_due(state: &#state, part: usize) -> Option<Due> {
                     Option::filter(#found, |due: &Due| due.0 < rt::Time::MAX)
                 }
             }
@@ -73,11 +73,11 @@ impl Emitter<'_> {
 
                 #[inline(always)]
                 fn deadline(&self, state: &#state, part: usize) -> Option<rt::Time> {
-                    match part { #deadlines _ => due(state, part).map(|due| due.0) }
+                    match part { #deadlines _ => first_due(state, part).map(|due| due.0) }
                 }
 
                 fn expire(&self, state: &mut #state, part: usize) -> Option<rt::Wait> {
-                    let due = due(state, part);
+                    let due = first_due(state, part);
                     match part { #expiries #(#moves)* _ => {} }
                     match due?.1 { #(#waits)* _ => None }
                 }

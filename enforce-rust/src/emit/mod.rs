@@ -6,6 +6,7 @@ mod events;
 mod names;
 mod quick;
 mod reporting;
+mod scope;
 mod state;
 mod step;
 mod term;
@@ -51,6 +52,7 @@ pub fn type_name(plan: &Plan, span: Span) -> Ident {
 struct Emitter<'a> {
     plan: &'a Plan,
     layout: Layout,
+    /// An alias of the property's type, whose own name may be hidden; see [`scope`].
     name: Ident,
     /// The enum of its events.
     event: Ident,
@@ -60,8 +62,8 @@ struct Emitter<'a> {
 
 /// The property's type and all its impls. The plan must have usable names; see [`has_names`].
 pub fn emit(plan: &Plan, placement: &Placement) -> TokenStream {
-    let emitter = Emitter::new(plan, placement.span);
-    let (name, visibility) = (&emitter.name, &placement.visibility);
+    let emitter = Emitter::new(plan);
+    let (name, alias, visibility) = (type_name(plan, placement.span), &emitter.name, &placement.visibility);
     let docs = names::docs(&plan.doc, &format!("The property `{}`.", plan.name));
     let lints = placement.is_source_file.then(|| {
         quote! {
@@ -79,6 +81,7 @@ pub fn emit(plan: &Plan, placement: &Placement) -> TokenStream {
         emitter.keyed_logic(),
         emitter.property(placement),
     ];
+    let imports = scope::imports();
     quote! {
         #docs
         #lints
@@ -87,16 +90,18 @@ pub fn emit(plan: &Plan, placement: &Placement) -> TokenStream {
 
         #lints
         const _: () = {
-            use ::core::option::Option::{self, None, Some};
-            use ::enforce::runtime as rt;
-            #(#items)*
+            type #alias = #name;
+            const _: () = {
+                #imports
+                #(#items)*
+            };
         };
     }
 }
 
 impl<'a> Emitter<'a> {
-    fn new(plan: &'a Plan, span: Span) -> Self {
-        let (name, event) = (type_name(plan, span), format_ident!("{}Event", plan.name));
+    fn new(plan: &'a Plan) -> Self {
+        let (name, event) = (format_ident!("{}Property", plan.name), format_ident!("{}Event", plan.name));
         let mut emitter = Emitter { plan, layout: Layout::of(plan), name, event, state: TokenStream::new() };
         emitter.state = emitter.state_type();
         emitter

@@ -32,12 +32,14 @@ pub struct Advice {
 
 /// A local that the user's code cannot see or capture.
 pub fn local(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
+    local_at(name, Span::mixed_site())
 }
 
 /// The same local, which errors show at `place`.
 pub fn local_at(name: &str, place: Span) -> Ident {
-    Ident::new(name, Span::mixed_site().located_at(place))
+    // Hygiene does not cover items: without the prefix, a user's `const place` would turn `let place` into a pattern.
+    let prefix = if name.starts_with('_') { "" } else { "__" };
+    Ident::new(&format!("{prefix}{name}"), Span::mixed_site().located_at(place))
 }
 
 pub fn result() -> Ident {
@@ -115,7 +117,7 @@ fn watch_exits(function: &mut Function, advice: &Advice) -> syn::Result<TokenStr
 
     // Capturing all of `self`, in the way that the function holds it, keeps its drop order and its auto traits.
     let this = function.signature.receiver().map(|receiver| receiver.self_token);
-    let (takes_self, moved) = (receiver == Receiver::Owned && (is_all || is_async), local("_moved"));
+    let (takes_self, moved) = (receiver == Receiver::Owned && (is_all || is_async), local("moved"));
     let hold_self = match receiver {
         // Unlike `move`, this leaves the parameters that an exit reads where they are.
         Receiver::Owned if takes_self => quote!(if false { let #moved = #this; return #runtime::absurd::<#ty>(); }),
