@@ -47,6 +47,19 @@ refusals! {
         "        state Waiting { reply if x <= 5s -> Idle; }" "    }" "    enforce suppress;" "}";
     an_unkeyed_event_may_not_violate_as_a_first_step:
         "property Files(fd: u32) {" "    event open(fd), flush;" "    require always (flush -> once open);" "}";
+    a_boolean_is_not_a_number:
+        "property Idle {" "    signal busy: bool;" "    require always busy > 3;" "}";
+    count_cannot_look_ahead:
+        "property Few {" "    event ask, answer;" "    require always (count[..1s](eventually answer) <= 3);" "}";
+    a_circuit_cannot_be_enforced:
+        "property Quiet {" "    event ask, answer;" "    require always (ask -> always[1s..=2s] !answer);"
+        "    enforce suppress;" "}";
+    a_capacity_of_zero_is_refused:
+        "property Reply {" "    event ask, answer;" "    require always (ask -> eventually[1s..=2s] answer);"
+        "    capacity 0;" "}";
+    a_capacity_has_no_unit:
+        "property Reply {" "    event ask, answer;" "    require always (ask -> eventually[1s..=2s] answer);"
+        "    capacity 2s;" "}";
     several_errors_come_out_in_one_run:
         "property One {" "    event open, close;" "    require always (opne -> next close);" "    never close clos;" "}"
         "property Two {" "    signal speed: f65;" "    require always (speed < 3.0;" "}";

@@ -214,6 +214,13 @@ impl Checker<'_> {
 
     /// Both operands at one type.
     fn unify(&mut self, left: Placed, right: Placed) -> Option<(Term, Term)> {
+        let is_bool = |operand: &Operand| matches!(operand, Operand::Term(Term { ty: Type::Bool, .. }));
+        if is_bool(&left.0) != is_bool(&right.0) {
+            let (boolean, other) = if is_bool(&left.0) { (left, right) } else { (right, left) };
+            let written = self.tokens.quote(boolean.1);
+            let error = Diagnostic::error(other.1, format!("expected `bool`, found {}", other.0.describe()));
+            return self.fail(error.help(format!("`{written}` is a `bool`, so it is a condition by itself")));
+        }
         let ty = match (&left.0, &right.0) {
             (Operand::Term(Term { ty: Type::Int(one), .. }), Operand::Term(Term { ty: Type::Int(other), .. })) => {
                 Type::Int(one.join(*other).or_else(|| {
@@ -252,6 +259,7 @@ impl Checker<'_> {
                 let help = match (&other, ty) {
                     (Operand::Term(Term { ty: Type::Int(_), .. }), Type::Float) => "convert it with `as f64`",
                     (Operand::Term(Term { ty: Type::Float, .. }), Type::Int(_)) => "convert the integer with `as f64`",
+                    (Operand::Duration(_), Type::Int(_) | Type::Float) => "write a number with no unit",
                     (Operand::Duration(_) | Operand::Clocks(..), _) => "a condition compares a clock with a duration",
                     (_, Type::Bool) => "compare it with something",
                     (_, Type::Text) => "text is written in double quotes",

@@ -1,0 +1,9 @@
+enforce::spec! {
+    property Quiet {
+        event ask, answer;
+        require always (ask -> always[1s..=2s] !answer);
+        enforce suppress;
+    }
+}
+
+fn main() {}
