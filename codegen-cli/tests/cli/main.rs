@@ -6,6 +6,7 @@ mod diagnostics;
 mod generate;
 mod graph;
 mod monitor;
+mod ranges;
 mod streams;
 mod support;
 mod times;

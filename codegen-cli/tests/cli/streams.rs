@@ -1,5 +1,6 @@
 //! Standard input is handled as it arrives. These tests wait for output, and assert nothing about how long it takes.
 
+use crate::ranges::{PROMPT, WINDOW};
 use crate::support::{Done, Folder, REPLY, SESSION};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Child;
@@ -67,6 +68,16 @@ fn a_live_stream_reports_a_deadline_with_no_further_row() {
     stream.send("1.51,reply\n");
     expect(&stream.err, "line 3: the row came after the wall clock had passed its time");
     assert_eq!(stream.end(), 1);
+}
+
+#[test]
+fn a_live_stream_reports_the_deadline_of_a_range_in_silence() {
+    for spec in [PROMPT, WINDOW] {
+        let mut stream = Stream::start(spec, "monitor spec.enf - --format json --clock live");
+        stream.send("time,event\n1.5,ask\n");
+        expect(&stream.out, r#""started":{"event":"ask","row":1,"time":1.5}"#);
+        assert_eq!(stream.end(), 1);
+    }
 }
 
 #[test]
