@@ -221,7 +221,7 @@ fn a_deadline_follows_its_value_through_moves_and_clones() {
     let (_scope, reports) = recording(Some(&clock));
     let mut job = Job::default();
     job.start();
-    let mut jobs = vec![job.clone(), job.clone(), job];
+    let mut jobs = [job.clone(), job.clone(), job];
     jobs[0].finish();
     clock.advance(SECOND);
     assert_eq!(reports.try_iter().count(), 2);
