@@ -37,18 +37,21 @@ fn replace(handler: Option<Handler>) {
     let _old = PROGRAM_HANDLER.with(|slot| core::mem::replace(slot, handler));
 }
 
-/// A handler that logs the violation: as a `tracing` error with that feature, otherwise to standard error.
+/// A handler that logs the violation: as a `tracing` error if that feature is on and a subscriber is set, otherwise to
+/// standard error.
 #[cfg(feature = "std")]
 pub fn log(violation: &Violation<'_>) {
+    // Any dependency can turn the feature on, so it does not show that anyone is listening.
     #[cfg(feature = "tracing")]
-    tracing::error!(
-        target: "enforce",
-        property = violation.property(),
-        requirement = violation.requirement().text,
-        event = violation.event(),
-        "{violation}"
-    );
-    #[cfg(not(feature = "tracing"))]
+    if tracing::dispatcher::get_default(|current| !current.is::<tracing::subscriber::NoSubscriber>()) {
+        return tracing::error!(
+            target: "enforce",
+            property = violation.property(),
+            requirement = violation.requirement().text,
+            event = violation.event(),
+            "{violation}"
+        );
+    }
     std::eprintln!("{violation}");
 }
 
