@@ -126,6 +126,8 @@ pub use enforce_runtime::{
     Cause, Checker, Datum, Decision, Enforcer, Moment, Place, Report, Requirement, Role, Time, Verdict, Violation,
     WaitStart, clock, handler,
 };
+#[cfg(feature = "alloc")]
+pub use enforce_runtime::{Correctable, Corrector, Hold, Output, Reason};
 #[cfg(feature = "std")]
 pub use enforce_runtime::{Scope, ScopeBuilder, SharedScope};
 

@@ -40,6 +40,14 @@ pub const MACHINES: usize = 128;
 pub const STATES: usize = 100_000;
 /// States times events in one machine.
 pub const TABLE_CELLS: usize = 2_000_000;
+/// States of all a property's machines together, under a mechanism that corrects.
+pub const JOINT_STATES: usize = 4096;
+/// Operations on diagrams to put them together.
+pub const JOINT_WORK: u64 = 2_000_000;
+/// Conditions on data, and sliding windows, under such a mechanism.
+pub const QUESTIONS: usize = 64;
+/// Clocks under such a mechanism, if dates must be planned over zones.
+pub const ZONE_CLOCKS: usize = 12;
 /// Decision-diagram nodes for one property.
 pub const DIAGRAM_NODES: usize = 3_000_000;
 /// Elementary operations on diagrams and zones for one property.

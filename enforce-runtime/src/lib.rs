@@ -5,13 +5,15 @@
 #![no_std]
 #![cfg_attr(not(feature = "alloc"), allow(clippy::result_large_err, reason = "there is no heap to put reports on"))]
 
-#[cfg(feature = "alloc")]
+#[cfg(feature = "zones")]
 extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
 pub mod bounded;
 pub mod clock;
+#[cfg(feature = "zones")]
+pub mod correct;
 mod datum;
 mod failures;
 pub mod handler;
@@ -27,7 +29,11 @@ mod time;
 mod verdict;
 mod violation;
 pub mod woven;
+#[cfg(feature = "zones")]
+pub mod zone;
 
+#[cfg(feature = "alloc")]
+pub use correct::{Correctable, Corrector, Hold, Output, Reason};
 pub use datum::Datum;
 pub use failures::{Cause, Failures};
 pub use logic::{EventInfo, Flag, Logic, Mechanism, Mode, Requirement, Role, Standing};

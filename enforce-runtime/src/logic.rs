@@ -151,14 +151,37 @@ pub enum Mechanism {
     Halt,
     /// Drops each event that would violate.
     Suppress,
+    /// Holds events, in order, until they can go out.
+    Delay,
+    /// Holds events until the trace is accepted again.
+    Transaction,
+    /// Adds the events that are missing.
+    Insert,
+    /// Rewrites signals.
+    Shield,
+}
+
+impl Mechanism {
+    /// Every mechanism.
+    pub const ALL: [Mechanism; 6] = {
+        use Mechanism::*;
+        [Halt, Suppress, Delay, Transaction, Insert, Shield]
+    };
+
+    /// Whether it does more than refuse events, so that it takes a `Corrector` to run it.
+    pub const fn corrects(self) -> bool {
+        !matches!(self, Mechanism::Halt | Mechanism::Suppress)
+    }
+
+    /// Its word on an `enforce` line.
+    pub const fn as_str(self) -> &'static str {
+        ["halt", "suppress", "delay", "transaction", "insert", "shield"][self as usize]
+    }
 }
 
 impl fmt::Display for Mechanism {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Mechanism::Halt => "halt",
-            Mechanism::Suppress => "suppress",
-        })
+        f.pad(self.as_str())
     }
 }
 

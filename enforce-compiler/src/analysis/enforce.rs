@@ -1,6 +1,6 @@
-//! What `halt` and `suppress` must refuse, and whether they can do their job at all.
+//! What an enforcer must refuse, and whether refusing can do the job at all.
 //!
-//! Both can only refuse controllable events, so the game is one of safety: a step is risky if uncontrollable events
+//! It can only refuse controllable events, so the game is one of safety: a step is risky if uncontrollable events
 //! could lead from it to a violation. They can violate the product only by violating one machine, so each is solved alone.
 
 use super::reach::{Reach, Via};
@@ -12,7 +12,7 @@ use crate::check::{Formula, FormulaId};
 use crate::diagram::{Diagram, Memo, Treat};
 use crate::plan::{Comparison, Edge, Judgement, Mechanism, Term, TermKind, Test};
 
-/// Why `halt` and `suppress` cannot enforce a property.
+/// Why a mechanism cannot enforce a property.
 pub struct Obstacle {
     reason: String,
     notes: Vec<String>,
@@ -20,10 +20,27 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    fn new(context: &Context, requirement: usize, reason: &str, trace: Option<String>, help: &'static str) -> Obstacle {
+    /// One that a requirement is to blame for, perhaps with a trace that violates it.
+    pub fn new(
+        context: &Context,
+        requirement: usize,
+        reason: &str,
+        trace: Option<String>,
+        help: &'static str,
+    ) -> Obstacle {
         let blame = format!("the requirement is `{}`", context.plan.requirements[requirement].text);
         let notes = [blame].into_iter().chain(trace.map(|trace| format!("this trace violates it: {trace}")));
         Obstacle { reason: reason.into(), notes: notes.collect(), help }
+    }
+
+    /// One that the whole property is to blame for.
+    pub fn whole(reason: &str, help: &'static str) -> Obstacle {
+        Obstacle { reason: reason.into(), notes: Vec::new(), help }
+    }
+
+    pub fn note(mut self, note: String) -> Obstacle {
+        self.notes.push(note);
+        self
     }
 
     pub fn explain(&self, context: &Context, mechanism: Mechanism) -> Diagnostic {
@@ -33,24 +50,20 @@ impl Obstacle {
     }
 }
 
-/// Marks the risky steps of every part, or says why that is not enough.
-pub fn prepare(context: &mut Context, parts: &mut Parts) -> Sized<Result<(), Obstacle>> {
-    if let Some((circuit, _)) = parts.circuits.first() {
-        let help = "give each range about the future only one end, or say it with `once`, `since` or an `automaton`";
-        return Ok(Err(Obstacle::new(
-            context,
-            circuit.requirement,
-            "no fixed number of clocks can follow it",
-            None,
-            help,
-        )));
+/// Marks the risky steps of every part, or says why `mechanism` cannot work.
+pub fn prepare(context: &mut Context, parts: &mut Parts, mechanism: Mechanism) -> Sized<Result<(), Obstacle>> {
+    if let Some(obstacle) = circuit_in_the_way(context, parts) {
+        return Ok(Err(obstacle));
+    } else if mechanism == Mechanism::Shield {
+        return Ok(Ok(()));
     }
-    for part in &mut parts.machines {
+    for part in parts.machines.iter().filter(|_| !mechanism.corrects()) {
         if let Some(obstacle) = missed_deadline(context, part)? {
             return Ok(Err(obstacle));
-        } else if let Some(obstacle) = avoid_risks(context, part, &parts.invariants)? {
-            return Ok(Err(obstacle));
         }
+    }
+    if let Some(obstacle) = mark_risks(context, parts)? {
+        return Ok(Err(obstacle));
     }
     if can_be_satisfied(context, &parts.machines) {
         return Ok(Ok(()));
@@ -60,6 +73,18 @@ pub fn prepare(context: &mut Context, parts: &mut Parts) -> Sized<Result<(), Obs
         .map(|step| format!("a trace that starts with {step} stays pending, or is violated, however it goes on"));
     let help = "let some finite trace satisfy all its requirements, for example with `weak_next` or `unless`";
     Ok(Err(Obstacle { reason: "no finite trace satisfies it".into(), notes: Vec::from_iter(note), help }))
+}
+
+pub fn circuit_in_the_way(context: &Context, parts: &Parts) -> Option<Obstacle> {
+    let help = "give each range about the future only one end, or say it with `once`, `since` or an `automaton`";
+    let (circuit, _) = parts.circuits.first()?;
+    Some(Obstacle::new(context, circuit.requirement, "no fixed number of clocks can follow it", None, help))
+}
+
+/// Marks the steps after which uncontrollable events could force a violation, unless they can from the start.
+pub fn mark_risks(context: &mut Context, parts: &mut Parts) -> Sized<Option<Obstacle>> {
+    let Parts { machines, invariants, .. } = parts;
+    machines.iter_mut().find_map(|part| avoid_risks(context, part, invariants).transpose()).transpose()
 }
 
 fn missed_deadline(context: &mut Context, Part { automaton, requirement, .. }: &Part) -> Sized<Option<Obstacle>> {
@@ -72,7 +97,7 @@ fn missed_deadline(context: &mut Context, Part { automaton, requirement, .. }: &
         return Ok(None);
     }
     let trace = witness::trace(context, automaton, Via::Any, Goal::Waiting(&overdue));
-    let help = "refusing events cannot meet a deadline; remove the `enforce` line to only report it";
+    let help = "refusing events cannot meet a deadline; use `insert` or `delay`, or remove the `enforce` line to only report it";
     Ok(Some(Obstacle::new(context, *requirement, "time alone can violate it", trace, help)))
 }
 
@@ -126,7 +151,7 @@ fn starts_within(context: &mut Context, automaton: &Automaton, regions: &[Diagra
 }
 
 /// The automaton as an enforcer's output runs it: `always (count[..w](p) <= n)` stays true at events that are no `p`.
-fn with_limits_kept(context: &mut Context, automaton: &Automaton, invariants: &[FormulaId]) -> Automaton {
+pub fn with_limits_kept(context: &mut Context, automaton: &Automaton, invariants: &[FormulaId]) -> Automaton {
     let limit = |&invariant: &FormulaId| {
         let Formula::Condition(condition) = context.formulas[invariant] else { return None };
         let Test::Data(Term { kind: TermKind::Compare(Comparison::AtMost | Comparison::Less, count, bound), .. }) =

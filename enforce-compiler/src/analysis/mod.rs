@@ -9,18 +9,18 @@ mod ranges;
 mod reach;
 mod refusals;
 mod region;
+mod rules;
 mod verdicts;
 mod warnings;
 mod witness;
-mod zone;
-
-pub use zone::Zone;
 
 use crate::automata::{Context, Sized};
 use crate::check::{Body, Spec};
-use crate::plan::{Machine, Mechanism};
+use crate::plan::{Machine, Mechanism, Table};
 use crate::{CompiledProperty, Depth, Diagnostic};
+use enforce::Obstacle;
 use parts::{Part, Parts};
+use ranges::Purpose;
 
 /// What kind of property a plan is.
 #[derive(Clone, Debug)]
@@ -57,20 +57,22 @@ fn complete(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Refusable<CompiledProperty> {
     let mechanism = spec.plan.mechanism;
-    // Ranges compile in another way for an enforcer, so `check` must try that to say whether one would work.
-    let as_enforcer =
-        (depth == Depth::Analysis && mechanism.is_none() && spec.formulas.any_range()).then(|| spec.clone());
-    let (mut context, mut parts) = translate(spec, bodies, depth, mechanism.is_some())?;
+    // Ranges compile in other ways for enforcers, and `check` must try those to say whether one would work.
+    let is_translated_again = depth == Depth::Analysis || mechanism.is_some_and(Mechanism::corrects);
+    let ranged = (is_translated_again && spec.formulas.any_range()).then(|| spec.clone());
+    let source = (ranged.as_ref(), bodies);
+    let purpose = if mechanism.is_some() { Purpose::Guard } else { Purpose::Monitor };
+    let (mut context, mut parts) = translate(spec, bodies, depth, purpose)?;
     refuse_if(refusals::blamed_without_key(&mut context, bodies, &parts.machines))?;
 
     let finished = (|| {
-        let analysis =
-            (depth == Depth::Analysis).then(|| analyse(&mut context, &mut parts, bodies, as_enforcer)).transpose()?;
+        let analysis = (depth == Depth::Analysis).then(|| analyse(&mut context, &mut parts, source)).transpose()?;
         context.diagrams.renew_budget();
-        if let Some(mechanism) = mechanism
-            && let Err(obstacle) = enforce::prepare(&mut context, &mut parts)?
-        {
-            return Ok(Err(vec![obstacle.explain(&context, mechanism)]));
+        if let Some(mechanism) = mechanism {
+            match prepare(&mut context, &mut parts, source, mechanism)? {
+                Ok(rules) => context.plan.rules = rules,
+                Err(obstacle) => return Ok(Err(vec![obstacle.explain(&context, mechanism)])),
+            }
         }
         let machines = std::mem::take(&mut parts.machines).into_iter().map(|part| lower::lower(&mut context, part));
         Ok(Ok((machines.collect::<Sized<Vec<Machine>>>()?, analysis)))
@@ -84,14 +86,31 @@ fn complete(
     Ok(CompiledProperty { plan: crate::Plan { conditions, machines, circuits, ..plan }, analysis })
 }
 
+/// The spec before translation, if it has ranges, and its requirements.
+type Source<'a> = (Option<&'a Spec>, &'a [Body]);
+
+/// Marks what `mechanism` must refuse, and builds its table if it needs one.
+fn prepare(
+    context: &mut Context,
+    parts: &mut Parts,
+    source: Source<'_>,
+    mechanism: Mechanism,
+) -> Sized<Result<Option<Table>, Obstacle>> {
+    let unmarked = mechanism.corrects().then(|| parts.clone());
+    match (enforce::prepare(context, parts, mechanism)?, unmarked) {
+        (Ok(()), Some(parts)) => Ok(rules::build(context, parts, source, mechanism)?.map(Some)),
+        (prepared, _) => Ok(prepared.map(|()| None)),
+    }
+}
+
 fn refuse_if(errors: Vec<Diagnostic>) -> Refusable<()> {
     if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
-fn translate(spec: Spec, bodies: &[Body], depth: Depth, enforcing: bool) -> Refusable<(Context, Parts)> {
+fn translate(spec: Spec, bodies: &[Body], depth: Depth, purpose: Purpose) -> Refusable<(Context, Parts)> {
     let attempt = |spec, unnamed_events| {
         let mut context = Context::new(spec, unnamed_events);
-        let parts = Parts::translate(&mut context, bodies, depth, enforcing)?;
+        let parts = Parts::translate(&mut context, bodies, depth, purpose)?;
         refuse_if(refusals::decided_at_start(&context, bodies, &parts)).map(|()| (context, parts))
     };
     // `require eventually close` on an item names one function, but a value can also stop calling it.
@@ -99,7 +118,7 @@ fn translate(spec: Spec, bodies: &[Body], depth: Depth, enforcing: bool) -> Refu
     attempt(spec, 0).or_else(|errors| spare.map_or(Err(errors), |spec| attempt(spec, 1)))
 }
 
-fn analyse(context: &mut Context, parts: &mut Parts, bodies: &[Body], as_enforcer: Option<Spec>) -> Sized<Analysis> {
+fn analyse(context: &mut Context, parts: &mut Parts, source: Source<'_>) -> Sized<Analysis> {
     context.diagrams.renew_budget();
     let prospects = parts.machines.iter().map(|part| class::prospects(context, part)).collect::<Sized<Vec<_>>>()?;
     let warnings = warnings::on_requirements(context, parts, &prospects);
@@ -111,16 +130,19 @@ fn analyse(context: &mut Context, parts: &mut Parts, bodies: &[Body], as_enforce
         true => class::is_monitorable(context, &parts.machines, &prospects),
         false => (safety || cosafety).then_some(true),
     };
-    let prepared = match as_enforcer.and_then(|spec| translate(spec, bodies, Depth::Plan, true).ok()) {
-        Some((mut context, mut parts)) => enforce::prepare(&mut context, &mut parts)?,
-        None => enforce::prepare(context, &mut parts.clone())?,
+    let own = context.plan.mechanism;
+    let as_guard =
+        source.0.filter(|_| own.is_none()).map(|spec| translate(spec.clone(), source.1, Depth::Plan, Purpose::Guard));
+    let mut as_guard = as_guard.and_then(Result::ok);
+    let (context, parts) = as_guard.as_mut().map_or((context, parts), |(context, parts)| (context, parts));
+    // `insert` and `shield` depend on what their line lists.
+    let is_of_interest =
+        |&mechanism: &Mechanism| own == Some(mechanism) || !matches!(mechanism, Mechanism::Insert | Mechanism::Shield);
+    let ability = |mechanism| {
+        context.diagrams.renew_budget();
+        let prepared = prepare(context, &mut parts.clone(), source, mechanism)?;
+        Ok((mechanism, prepared.map(|_| ()).map_err(|why| why.explain(context, mechanism))))
     };
-    let ability =
-        |mechanism| (mechanism, prepared.as_ref().map(|&()| ()).map_err(|why| why.explain(context, mechanism)));
-    Ok(Analysis {
-        safety,
-        cosafety,
-        monitorable,
-        mechanisms: [Mechanism::Halt, Mechanism::Suppress].map(ability).into(),
-    })
+    let mechanisms = Mechanism::ALL.into_iter().filter(is_of_interest).map(ability).collect::<Sized<_>>()?;
+    Ok(Analysis { safety, cosafety, monitorable, mechanisms })
 }

@@ -1,5 +1,6 @@
 //! Turns each requirement into the parts that will run it.
 
+use super::ranges::Purpose;
 use super::{Refusable, ranges, refusals, verdicts, warnings};
 use crate::automata::{self, Automaton, Context, Sized, TooLarge, formula};
 use crate::check::{Body, Demands, Piece};
@@ -28,11 +29,11 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn translate(context: &mut Context, bodies: &[Body], depth: Depth, enforcing: bool) -> Refusable<Parts> {
+    pub fn translate(context: &mut Context, bodies: &[Body], depth: Depth, purpose: Purpose) -> Refusable<Parts> {
         let mut parts = Parts::default();
         for (requirement, body) in bodies.iter().enumerate() {
             let added = match body {
-                Body::Formula(demands) => parts.add_formula(context, demands, requirement, depth, enforcing),
+                Body::Formula(demands) => parts.add_formula(context, demands, requirement, depth, purpose),
                 _ => parts.add_language(context, body, requirement, depth),
             };
             let span = context.plan.requirements[requirement].span;
@@ -55,7 +56,7 @@ impl Parts {
         demands: &Demands,
         requirement: usize,
         depth: Depth,
-        enforcing: bool,
+        purpose: Purpose,
     ) -> Sized<()> {
         self.check_room(
             demands
@@ -63,7 +64,7 @@ impl Parts {
                 .filter(|piece| context.formulas.has_range(piece.formula) && context.formulas.has_future(piece.formula))
                 .count(),
         )?;
-        let routed = ranges::route(context, demands, requirement, enforcing)?;
+        let routed = ranges::route(context, demands, requirement, purpose)?;
         let independent = formula::independent_parts(&context.formulas, &routed.untimed);
         let count = independent.len() + routed.machines.len() + routed.circuits.len();
         self.check_room(count)?;

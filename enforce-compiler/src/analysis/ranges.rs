@@ -16,15 +16,30 @@ pub struct Routed {
     pub circuits: Vec<(Piece, Circuit)>,
 }
 
-pub fn route(context: &mut Context, demands: &Demands, requirement: usize, enforcing: bool) -> Sized<Routed> {
-    let foresees = enforcing && context.plan.events.iter().any(|event| !event.controllable);
+/// What a property is translated for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// To report.
+    Monitor,
+    /// To refuse steps.
+    Guard,
+    /// For a table, with each `once[..w]` of a plain step as a sliding window.
+    Windows,
+    /// For a table, with clocks wherever they suffice.
+    Clocks,
+}
+
+pub fn route(context: &mut Context, demands: &Demands, requirement: usize, purpose: Purpose) -> Sized<Routed> {
+    let enforcing = purpose != Purpose::Monitor;
+    let foresees = purpose == Purpose::Guard && context.plan.events.iter().any(|event| !event.controllable);
+    let past = if foresees { Purpose::Clocks } else { purpose };
     let mut routed = Routed::default();
     for written in demands.pieces() {
         if !context.formulas.has_range(written.formula) {
             routed.untimed.push(written);
             continue;
         }
-        let piece = Piece { formula: with_registers(context, written.formula, requirement, foresees), ..written };
+        let piece = Piece { formula: with_registers(context, written.formula, requirement, past), ..written };
         if !context.formulas.has_range(piece.formula) {
             routed.untimed.push(piece);
         } else if let Some(automaton) = timed::translate(context, piece, requirement, enforcing) {
@@ -37,20 +52,27 @@ pub fn route(context: &mut Context, demands: &Demands, requirement: usize, enfor
 }
 
 /// The formula with a condition in place of each operator about the past, or each that a clock cannot run.
-fn with_registers(context: &mut Context, id: FormulaId, requirement: usize, keep_clocks: bool) -> FormulaId {
+fn with_registers(context: &mut Context, id: FormulaId, requirement: usize, purpose: Purpose) -> FormulaId {
     fn replace(
         context: &mut Context,
         id: FormulaId,
-        how: (usize, bool),
+        how: (usize, Purpose),
         done: &mut rustc_hash::FxHashMap<FormulaId, FormulaId>,
     ) -> FormulaId {
         if let Some(&known) = done.get(&id) {
             return known;
         }
-        let ((requirement, keep_clocks), formula) = (how, context.formulas[id].clone());
+        let ((requirement, purpose), formula) = (how, context.formulas[id].clone());
         let needs_register = match formula {
             Formula::Since(_, ages @ Ages { from: 1.., .. }) if ages.ends() => true,
-            Formula::Since(..) | Formula::Previously(..) => !keep_clocks,
+            Formula::Since([left, right], ages) if purpose == Purpose::Windows => {
+                let is_past =
+                    |&id: &FormulaId| matches!(context.formulas[id], Formula::Since(..) | Formula::Previously(..));
+                ages.ends()
+                    && matches!(context.formulas[left], Formula::True)
+                    && !context.formulas.closure([right]).iter().any(is_past)
+            }
+            Formula::Since(..) | Formula::Previously(..) => matches!(purpose, Purpose::Monitor | Purpose::Guard),
             _ => false,
         };
         let replacement = if needs_register && !context.formulas.has_future(id) {
@@ -61,5 +83,5 @@ fn with_registers(context: &mut Context, id: FormulaId, requirement: usize, keep
         };
         *done.entry(id).or_insert(context.formulas.add(replacement))
     }
-    replace(context, id, (requirement, keep_clocks), &mut Default::default())
+    replace(context, id, (requirement, purpose), &mut Default::default())
 }

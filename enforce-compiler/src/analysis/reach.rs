@@ -2,10 +2,10 @@
 //! and with them a fixpoint over zones, which ends without extrapolation because it runs backwards.
 
 use super::region::followed;
-use super::zone::{self, Zone};
 use crate::automata::{Automaton, Context, Graph, Sized, Vertex};
 use crate::diagram::{Diagram, Memo};
 use crate::plan::{Branch, Edge};
+use enforce_runtime::zone::{Zone, union};
 
 /// The steps that a search may take.
 #[derive(Clone, Copy)]
@@ -82,7 +82,7 @@ impl Reach {
         }
         while let Some((state, zone)) = waiting.pop_front() {
             context.diagrams.spend(zone.size() * (1 + unions[state].len()))?;
-            if !zone::insert(&mut unions[state], &zone) {
+            if !union::insert(&mut unions[state], &zone) {
                 continue;
             }
             for step in

@@ -1,10 +1,10 @@
 //! Regions: sets of clock values, written as diagrams over clock conditions so that they can become guards.
 //! Without clocks a region is just true or false, so each analysis is written once for both.
 
-use super::zone::{self, Constraint, Zone};
 use crate::automata::{Automaton, Context};
 use crate::diagram::{Diagram, Memo, Treat};
 use crate::plan::{ClockBound, Condition, Edge, Literal, Test};
+use enforce_runtime::zone::{Constraint, Zone, union};
 
 /// The bound that `condition` is, if the automaton can follow its clocks.
 pub fn followed(conditions: &[Condition], automaton: &Automaton, condition: u32) -> Option<ClockBound> {
@@ -49,13 +49,13 @@ impl Context {
             if rest == Diagram::FALSE || self.diagrams.spend(zone.size() + union.len()).is_err() {
                 continue;
             } else if rest == Diagram::TRUE {
-                zone::insert(&mut union, &zone);
+                union::insert(&mut union, &zone);
                 continue;
             }
             let bound = self.clock_bound(self.diagrams.top(rest));
             for (holds, branch) in [false, true].into_iter().zip(self.diagrams.branches(rest)) {
                 let mut narrower = zone.clone();
-                paths.extend(narrower.require(&bound, holds).then_some((branch, narrower)));
+                paths.extend(narrower.require(bound.constraint(holds)).then_some((branch, narrower)));
             }
         }
         union

@@ -1,10 +1,10 @@
 //! Exact verdicts for regexes and automata, over finite continuations and with clocks.
 
 use super::reach::{Reach, Via};
-use super::zone::{self, Constraint};
 use crate::automata::{Automaton, Context, Sized, State};
 use crate::diagram::{Diagram, Memo};
 use crate::plan::{Deadline, Judgement, Window};
+use enforce_runtime::zone::{Constraint, Zone, union};
 
 /// Makes each step after which acceptance is out of reach a violation that changes nothing, and gives a deadline to
 /// each state from which waiting puts it out of reach.
@@ -49,9 +49,9 @@ pub fn mark_hopeless(context: &mut Context, automaton: &mut Automaton) -> Sized<
 fn windows(context: &mut Context, clocks: u64, region: Diagram) -> Vec<Window> {
     let mut union = Vec::new();
     for part in context.zones(clocks, region) {
-        zone::insert(&mut union, &part.past());
+        union::insert(&mut union, &part.past());
     }
-    let window = |zone: &zone::Zone| {
+    let window = |zone: &Zone| {
         let (mut open_if, mut limits) = (Vec::new(), Vec::new());
         for constraint in zone.constraints() {
             match (constraint.plus, constraint.minus) {

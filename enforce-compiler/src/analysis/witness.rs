@@ -57,7 +57,7 @@ pub fn trace(context: &Context, automaton: &Automaton, via: Via, goal: Goal<'_>)
                         _ => {}
                     }
                     let mut clocks = clocks.clone();
-                    super::zone::members(context.resets(edge)).for_each(|clock| clocks[clock] = 0);
+                    enforce_runtime::zone::members(context.resets(edge)).for_each(|clock| clocks[clock] = 0);
                     if edge.is_allowed() && visits.len() < MOST_VISITS && seen.insert((edge.target, clocks.clone())) {
                         visits.push(Visit { state: edge.target as usize, clocks, now, from: Some((current, words())) });
                     }

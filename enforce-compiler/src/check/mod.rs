@@ -6,6 +6,7 @@ mod declarations;
 mod events;
 mod formula;
 mod formulas;
+mod mechanism;
 mod operand;
 mod regex;
 mod registers;
@@ -16,7 +17,7 @@ pub use conditions::Conditions;
 pub use formulas::{Formula, FormulaId, Formulas};
 pub use spec::{Body, Demands, EdgeSpec, Piece, Regex, Spec, StateSpec};
 
-use crate::plan::{Integer, Mechanism, Plan, Requirement, Type, Value};
+use crate::plan::{Integer, Plan, Requirement, Type, Value};
 use crate::syntax::{Tokens, ast};
 use crate::{Diagnostic, Span, limits};
 use operand::Operand;
@@ -134,30 +135,6 @@ impl<'a> Checker<'a> {
         self.limit(name.span, "conditions", self.spec.conditions.len(), limits::CONDITIONS);
         self.limit(name.span, "operators about the past", self.spec.formulas.ranged_past(), limits::REGISTERS);
         Spec { sound: complete && self.errors.len() == errors, embedded: self.host.is_some(), ..self.spec }
-    }
-
-    fn mechanism(&mut self, lines: &[ast::Name]) {
-        const LATER: [&str; 5] = ["delay", "transaction", "insert", "shield", "rollback"];
-        let help = "the mechanisms are `halt` and `suppress`";
-        for (number, ast::Name { text, span }) in lines.iter().enumerate() {
-            let mechanism = match text.as_str() {
-                _ if number > 0 => {
-                    self.fail(Diagnostic::error(*span, "a property has one `enforce` line").help("remove one"))
-                }
-                "halt" => Some(Mechanism::Halt),
-                "suppress" => Some(Mechanism::Suppress),
-                later if LATER.contains(&later) => {
-                    self.fail(Diagnostic::error(*span, format!("`enforce {later}` is not supported yet")).help(help))
-                }
-                _ => {
-                    let error = Diagnostic::error(*span, format!("unknown mechanism `{text}`"));
-                    self.fail(error.suggest(text, ["halt", "suppress"], help))
-                }
-            };
-            if mechanism.is_some() {
-                (self.spec.plan.mechanism, self.spec.mechanism_span) = (mechanism, Some(*span));
-            }
-        }
     }
 
     fn capacity(&mut self, lines: &[ast::Expr]) {

@@ -23,7 +23,7 @@ pub(super) struct Memory {
     pub circuits: Vec<Circuit<Vec<Gate>>>,
 }
 
-static NO_MEMORY: Memory = Memory {
+pub(super) static NO_MEMORY: Memory = Memory {
     variables: Vec::new(),
     resets: Vec::new(),
     origins: Vec::new(),

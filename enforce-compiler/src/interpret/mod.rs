@@ -6,10 +6,11 @@ mod step;
 
 pub use instance::Instance;
 
-use crate::plan::{Deadline, InputKind, Literal, Plan, State, Test, Transitions, Value};
+use crate::plan::{Deadline, InputKind, Literal, Plan, Rules, State, Table, Test, Transitions, Value};
 use enforce_runtime::store::{Keyed, KeyedLogic};
 use enforce_runtime::{
-    Datum, EventInfo, Failures, Flag, Logic, Mechanism, Mode, Moment, Requirement, Role, Standing, Time, Timed, Wait,
+    Correctable, Datum, EventInfo, Failures, Flag, Logic, Mechanism, Mode, Moment, Requirement, Role, Standing, Time,
+    Timed, Wait,
 };
 use rustc_hash::FxHashMap;
 use std::fmt;
@@ -19,6 +20,7 @@ use std::sync::Mutex;
 pub struct Interpreter<'p> {
     plan: &'p Plan,
     tests: step::Tests<'p>,
+    rules: Option<Rules<'p>>,
     /// For each event, the input that is its key.
     keys: Vec<Option<usize>>,
     has_key: bool,
@@ -45,6 +47,7 @@ impl<'p> Interpreter<'p> {
         Interpreter {
             plan,
             tests: step::Tests::new(plan),
+            rules: plan.rules.as_ref().map(Table::rules),
             keys: plan.events.iter().map(|event| plan.key().filter(|&key| event.has(key))).collect(),
             has_key: plan.key().is_some(),
             has_broadcasts: plan.has_broadcasts(),
@@ -240,5 +243,18 @@ impl KeyedLogic for &Interpreter<'_> {
             && one.memory().variables == other.memory().variables
             && one.is_clear(self.plan, now)
             && other.is_clear(self.plan, now)
+    }
+}
+
+/// The plan must have a mechanism that [corrects](Mechanism::corrects).
+impl Correctable for &Interpreter<'_> {
+    #[inline]
+    fn rules(&self) -> &Rules<'_> {
+        self.rules.as_ref().expect("only a plan with rules has a corrector")
+    }
+
+    #[inline]
+    fn answers(&self, step: Step<'_>) -> u64 {
+        self.plan.rules.as_ref().map_or(0, |table| step::answers(table, &step))
     }
 }

@@ -1,9 +1,9 @@
 //! One interpreted step: read the registers, choose each machine's edge, and only then change anything.
 
 use super::conjunction::{Conjunction, FIRST_REGISTER_BIT};
-use super::instance::{Instance, Memory, with_register};
+use super::instance::{Instance, Memory, NO_MEMORY, with_register};
 use super::{Interpreter, Step};
-use crate::plan::{Branch, ClockBound, Edge, Environment, Judgement, Machine, Plan, Test, Type, Value};
+use crate::plan::{Branch, ClockBound, Edge, Environment, Judgement, Machine, Plan, Table, Test, Type, Value};
 use enforce_runtime::bounded::Register;
 use enforce_runtime::{Cause, Datum, Failures, Mode, Moment, Time};
 use smallvec::SmallVec;
@@ -216,6 +216,14 @@ impl Interpreter<'_> {
         }
         Ok(edge)
     }
+}
+
+/// The step's answers to the questions of `table`.
+#[inline]
+pub(super) fn answers(table: &Table, step: &Step<'_>) -> u64 {
+    let names = Names { step, memory: &NO_MEMORY, now: Time::ZERO, assigned: &[] };
+    let asked = enforce_runtime::zone::members(table.asked[step.event]);
+    asked.fold(0, |all, bit| all | u64::from(table.questions[bit].holds(&names) == Ok(true)) << bit)
 }
 
 /// A term that faults is reported on its part, and counts as false.

@@ -2,6 +2,7 @@
 
 use super::Term;
 use enforce_runtime::Time;
+use enforce_runtime::zone::Constraint;
 
 /// The units of a duration, with their nanoseconds, from the largest.
 pub const UNITS: [(&str, u64); 6] = [
@@ -46,8 +47,14 @@ impl ClockBound {
     /// Whether the bound holds at `now` of clocks that were last reset at these instants.
     #[inline]
     pub fn holds(&self, resets: &[Time], now: Time) -> bool {
-        let end = self.minus.map_or(now, |minus| resets[minus]);
-        i128::from(end.as_nanos()) - i128::from(resets[self.clock].as_nanos()) <= self.at_most
+        self.constraint(true).holds(resets, now)
+    }
+
+    /// That the bound has this truth.
+    #[inline]
+    pub(crate) fn constraint(&self, holds: bool) -> Constraint {
+        let constraint = Constraint { plus: Some(self.clock), minus: self.minus, at_most: self.at_most };
+        if holds { constraint } else { constraint.negated() }
     }
 
     /// The clocks that it reads, as bits.

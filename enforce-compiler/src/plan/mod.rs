@@ -4,6 +4,7 @@ mod bounded;
 mod condition;
 mod layout;
 mod machine;
+mod table;
 mod term;
 mod transitions;
 mod value;
@@ -13,6 +14,7 @@ pub use condition::{ClockBound, Condition, Test, UNITS, duration_text};
 pub use enforce_runtime::Mechanism;
 pub use layout::{BitField, Layout};
 pub use machine::{Branch, Deadline, Decision, Edge, Judgement, Machine, State, Window};
+pub use table::{Constraint, Driver, Limit, Move, Rules, Table};
 pub(crate) use term::NoNames;
 pub use term::{Arithmetic, Comparison, Environment, Term, TermKind};
 pub use transitions::{Guard, Literal, Transition, Transitions};
@@ -57,6 +59,10 @@ pub struct Plan {
     pub capacity: Option<usize>,
     /// The `enforce` line.
     pub mechanism: Option<Mechanism>,
+    /// The events that it may insert, or the inputs that it may rewrite, in the listed order.
+    pub listed: Vec<usize>,
+    /// What a mechanism that [corrects](Mechanism::corrects) runs on.
+    pub rules: Option<Table>,
 }
 
 /// A value that steps carry.

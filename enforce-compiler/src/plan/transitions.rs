@@ -1,8 +1,8 @@
 //! Reads a machine as people do: from each state, on each event, edges with guards in disjunctive form.
 
 use super::{Branch, Edge, Judgement, Machine, Plan, Test};
-use crate::analysis::Zone;
 use crate::diagram::{Diagram, Diagrams};
+use enforce_runtime::zone::Zone;
 use rustc_hash::FxHashMap;
 
 /// A condition with the answer that it must have.
@@ -114,7 +114,7 @@ impl<'p> Transitions<'p> {
         let clocks = cube.iter().filter_map(bound).fold(0, |all, bound| all | bound.clocks());
         let is_possible = |cube: &[Literal]| {
             let mut zone = Zone::everything(clocks);
-            cube.iter().all(|literal| bound(literal).is_none_or(|bound| zone.require(bound, literal.holds)))
+            cube.iter().all(|literal| bound(literal).is_none_or(|bound| zone.require(bound.constraint(literal.holds))))
         };
         if clocks == 0 || !is_possible(&cube) {
             return (clocks == 0).then_some(cube);

@@ -35,7 +35,7 @@ pub struct Property {
     pub constants: Vec<Constant>,
     pub clocks: Vec<Name>,
     pub requirements: Vec<Requirement>,
-    pub mechanisms: Vec<Name>,
+    pub mechanisms: Vec<Enforce>,
     pub capacities: Vec<Expr>,
     /// Whether something in it failed to parse, so that what is missing is no further mistake.
     pub damaged: bool,
@@ -59,6 +59,14 @@ pub struct Event {
     pub uncontrollable: bool,
     pub creation: bool,
     pub parameters: Vec<Parameter>,
+}
+
+/// An `enforce` line.
+#[derive(Debug)]
+pub struct Enforce {
+    pub mechanism: Name,
+    /// The events or signals after it.
+    pub listed: Vec<Name>,
 }
 
 #[derive(Debug)]

@@ -161,12 +161,14 @@ impl Parser<'_, '_> {
             "const" => property.constants.push(self.constant()?),
             "clock" => property.clocks.extend(self.list(";", |parser| parser.name("a clock's name"))?),
             _ => {
-                let mechanism = self.name("`halt` or `suppress`")?;
-                let takes_more = matches!(mechanism.text.as_str(), "insert" | "shield" | "rollback");
-                while takes_more && !self.at_end() && !self.sees(";") && !self.sees("}") {
-                    self.bump();
-                }
-                property.mechanisms.push(mechanism);
+                let mechanism = self.name("a mechanism, such as `suppress` or `delay`")?;
+                let listed = match mechanism.text.as_str() {
+                    "insert" => self.list(";", |parser| parser.name("an event to insert"))?,
+                    "shield" => self.list(";", |parser| parser.name("a signal to rewrite"))?,
+                    "rollback" => self.expression().map(|_| Vec::new())?,
+                    _ => Vec::new(),
+                };
+                property.mechanisms.push(super::ast::Enforce { mechanism, listed });
             }
         }
         self.semicolon(&PROPERTY_ITEMS)

@@ -41,6 +41,8 @@ pub trait Property: Logic + Send + Sync + 'static {
     #[doc(hidden)]
     const REFUSABLE: &'static [&'static str];
     #[doc(hidden)]
+    const CORRECTS: bool = false;
+    #[doc(hidden)]
     type Cell: Cell<Self>;
     #[doc(hidden)]
     type Home: Home<Self>;
@@ -55,9 +57,19 @@ pub trait Property: Logic + Send + Sync + 'static {
         Checker::new(Self::LOGIC)
     }
 
-    /// An enforcer of this property, as a plain value.
+    /// Its enforcer under `halt` or `suppress`, as a plain value.
     #[inline]
     fn enforcer() -> Enforcer<Self> {
+        const { assert!(!Self::CORRECTS, "this property's mechanism does more than refuse events; use `corrector()`") };
         Enforcer::new(Self::LOGIC)
+    }
+
+    /// Its enforcer under `delay`, `transaction`, `insert` or `shield`, as a plain value that holds payloads of type `T`.
+    #[cfg(feature = "alloc")]
+    fn corrector<T>() -> crate::Corrector<Self, T>
+    where
+        Self: crate::Correctable,
+    {
+        crate::Corrector::new(Self::LOGIC)
     }
 }

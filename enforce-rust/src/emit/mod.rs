@@ -6,6 +6,7 @@ mod events;
 mod names;
 mod quick;
 mod reporting;
+mod rules;
 mod scope;
 mod state;
 mod step;
@@ -15,7 +16,7 @@ pub use names::{check, has_names, identifier, variant_name};
 pub use step::can_be_const;
 
 use enforce_compiler::Plan;
-use enforce_compiler::plan::{Layout, Mechanism, Type};
+use enforce_compiler::plan::{Layout, Type};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
@@ -79,6 +80,7 @@ pub fn emit(plan: &Plan, placement: &Placement) -> TokenStream {
         emitter.step_function(placement.is_const),
         emitter.logic(),
         emitter.keyed_logic(),
+        emitter.correctable().unwrap_or_default(),
         emitter.property(placement),
     ];
     let imports = scope::imports();
@@ -117,7 +119,7 @@ impl<'a> Emitter<'a> {
         };
         let timeline = if plan.is_timed() { quote!(Timed) } else { quote!(Untimed) };
         let mechanism = plan.mechanism.map(|mechanism| {
-            let variant = if mechanism == Mechanism::Halt { quote!(Halt) } else { quote!(Suppress) };
+            let variant = format_ident!("{}", format!("{mechanism:?}"));
             quote! {
                 #[inline]
                 fn mechanism(&self) -> Option<rt::Mechanism> {
@@ -156,7 +158,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn keyed_logic(&self) -> TokenStream {
-        if !self.is_keyed() {
+        if !self.is_keyed() && self.plan.rules.is_none() {
             return TokenStream::new();
         }
         let Emitter { plan, name, state, .. } = self;
@@ -209,6 +211,11 @@ impl<'a> Emitter<'a> {
         let home = if placement.is_shared { quote!(Shared) } else { quote!(Inline) };
         let refusable = plan.events.iter().filter(|event| event.controllable && plan.mechanism.is_some());
         let refusable = refusable.map(|event| variant_name(&event.name));
+        let corrects = plan.rules.as_ref().map(|_| {
+            quote!(
+                const CORRECTS: bool = true;
+            )
+        });
         let location = quote_spanned!(placement.span=> ::core::panic::Location::caller());
         let instance = placement.has_static.then(|| {
             quote! {
@@ -239,6 +246,7 @@ impl<'a> Emitter<'a> {
             impl rt::woven::Property for #name {
                 const LOGIC: Self = Self;
                 const REFUSABLE: &'static [&'static str] = &[#(#refusable),*];
+                #corrects
                 type Cell = #cell;
                 type Home = rt::woven::#home<Self>;
 

@@ -43,7 +43,7 @@ pub fn datum(ty: Type, value: TokenStream) -> TokenStream {
     }
 }
 
-fn tokens(text: &str) -> TokenStream {
+pub fn tokens(text: &str) -> TokenStream {
     text.parse().expect("our own text is tokens")
 }
 

@@ -1,0 +1,92 @@
+//! The product of a property's machines, with its guards still as diagrams.
+
+use crate::analysis::{Parts, enforce, verdicts};
+use crate::automata::Context;
+use crate::diagram::{Diagram, LEAF, Memo, Treat, TupleMemo};
+use crate::interner::Interner;
+use crate::limits;
+use crate::plan::{Judgement, TermKind, Test};
+
+/// The target and the resets of a step; nothing if it is refused.
+pub type Effect = Option<(u32, u64)>;
+
+pub struct Joint {
+    pub accepting: Vec<bool>,
+    /// For each state and declared event, a diagram whose leaves number `effects`.
+    pub cells: Vec<Diagram>,
+    pub effects: Vec<Effect>,
+}
+
+impl Joint {
+    /// The product; nothing if it has too many states.
+    pub fn of(context: &mut Context, parts: &Parts) -> Option<Joint> {
+        parts.machines.iter().all(|part| part.automaton.states.len() <= limits::JOINT_STATES).then_some(())?;
+        let with_limits =
+            |part: &crate::analysis::Part| enforce::with_limits_kept(context, &part.automaton, &parts.invariants);
+        let machines: Vec<_> = parts.machines.iter().map(with_limits).collect();
+        let overdue: Vec<_> = machines.iter().map(|machine| verdicts::overdue(context, machine)).collect();
+        let resets: Vec<Vec<_>> =
+            machines.iter().map(|machine| machine.edges.iter().map(|&edge| context.resets(edge)).collect()).collect();
+
+        let (mut tuples, mut effects) = (Interner::default(), Interner::<Effect>::default());
+        let (events, diagrams) = (context.plan.events.len(), &mut context.diagrams);
+        let (refused, mut memo, mut cells) = (diagrams.leaf(effects.intern(None)), TupleMemo::default(), Vec::new());
+        tuples.intern(vec![0; machines.len()]);
+        while let Some(states) = tuples.get(cells.len() / events).cloned() {
+            let late =
+                overdue.iter().zip(&states).fold(Diagram::FALSE, |any, (own, &state)| diagrams.or(any, own[state]));
+            for event in 0..events {
+                let own: Vec<_> =
+                    machines.iter().zip(&states).map(|(machine, &state)| machine.row(state)[event]).collect();
+                let in_time = diagrams.combine(&own, LEAF, &mut memo, &mut |diagrams, leaves| {
+                    let numbers: Vec<_> = leaves.iter().map(|&leaf| diagrams.number(leaf)).collect();
+                    let edges = machines.iter().zip(&numbers).map(|(machine, &number)| machine.edges[number]);
+                    let targets = edges.map(|edge| (edge.judgement == Judgement::Fine).then_some(edge.target as usize));
+                    let reset = resets.iter().zip(&numbers).fold(0, |all, (own, &number)| all | own[number]);
+                    let effect = targets.collect::<Option<_>>().map(|targets| (tuples.intern(targets) as u32, reset));
+                    diagrams.leaf(effects.intern(effect))
+                });
+                cells.push(diagrams.choose(late, refused, in_time));
+            }
+            (tuples.len() <= limits::JOINT_STATES && diagrams.within_budget().is_ok()).then_some(())?;
+        }
+
+        let accepts = |states: &Vec<usize>| {
+            let labels: Vec<_> = parts
+                .machines
+                .iter()
+                .zip(states)
+                .map(|(part, &state)| (part.requirement, &part.automaton.states[state].label))
+                .collect();
+            labels.chunk_by(|one, other| one.0 == other.0).all(|requirement| {
+                requirement.iter().all(|(_, label)| label.accepting)
+                    || requirement.iter().all(|(_, label)| label.settled == Diagram::TRUE)
+            })
+        };
+        Some(Joint { accepting: tuples.iter().map(accepts).collect(), cells, effects: effects.to_vec() })
+    }
+
+    /// Refuses each step after which the signals that are not listed could force a violation, and says whether they
+    /// cannot at the start.
+    pub fn keep_shielded(&mut self, context: &mut Context) -> bool {
+        let Context { spec, diagrams, .. } = context;
+        let treat = |condition: u32| match &spec.conditions[condition as usize].test {
+            Test::Data(term) if matches!(term.kind, TermKind::Input(input) if spec.plan.listed.contains(&input)) => {
+                Treat::Exists
+            }
+            _ => Treat::Keep,
+        };
+        loop {
+            let (is_allowed, mut memo) =
+                (|effect: usize| Diagram::constant(self.effects[effect].is_some()), Memo::default());
+            let has_an_answer = |row: &[Diagram]| {
+                row.iter().all(|&cell| diagrams.rewrite(cell, &treat, &is_allowed, &mut memo) == Diagram::TRUE)
+            };
+            let safe: Vec<_> = self.cells.chunks(spec.plan.events.len()).map(has_an_answer).collect();
+            let is_unsafe = |&mut (target, _): &mut (u32, u64)| !safe[target as usize];
+            if self.effects.iter_mut().filter_map(|effect| effect.take_if(is_unsafe)).count() == 0 {
+                return safe[0];
+            }
+        }
+    }
+}

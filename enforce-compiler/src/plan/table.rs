@@ -1,0 +1,52 @@
+//! The whole property as one automaton, for the mechanisms that look ahead.
+
+use super::Term;
+pub use enforce_runtime::correct::{Constraint, Driver, Limit, Move, Rules};
+
+/// What the runtime's [`Rules`] borrow, and the questions that turn a step into answers.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "`Rules` describes the fields that it shares")]
+pub struct Table {
+    /// Boolean terms over a step's data alone. None can fault.
+    pub questions: Vec<Term>,
+    /// For each event, the questions to ask, as bits. The other answers are false.
+    pub asked: Vec<u64>,
+    pub driver: Driver,
+    pub clocks: usize,
+    pub controllable: Vec<bool>,
+    pub accepting: Vec<bool>,
+    pub reads_clocks: Vec<bool>,
+    pub cells: Vec<u32>,
+    pub moves: Vec<Move>,
+    pub constraints: Vec<Constraint>,
+    pub limits: Vec<Limit>,
+    pub listed: Vec<u32>,
+    pub capacity: usize,
+}
+
+impl Table {
+    /// What the runtime needs of it.
+    pub fn rules(&self) -> Rules<'_> {
+        let Table { controllable, accepting, reads_clocks, cells, moves, constraints, limits, listed, .. } = self;
+        let &Table { driver, clocks, capacity, .. } = self;
+        Rules {
+            driver,
+            clocks,
+            controllable,
+            accepting,
+            reads_clocks,
+            cells,
+            moves,
+            constraints,
+            limits,
+            listed,
+            capacity,
+        }
+    }
+
+    /// The moves out of `state` on `event`.
+    pub fn moves_of(&self, state: usize, event: usize) -> &[Move] {
+        let place = state * self.controllable.len() + event;
+        &self.moves[self.cells[place] as usize..self.cells[place + 1] as usize]
+    }
+}

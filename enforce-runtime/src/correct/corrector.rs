@@ -1,0 +1,251 @@
+//! The enforcer, as a plain value, of a property that holds, adds or rewrites events.
+
+use super::lane::Held;
+use super::lanes::Lanes;
+use super::position::Position;
+use super::prospects::Prospects;
+use super::{Hold, Letter, Output, Reason, Rules, repair};
+use crate::store::KeyedLogic;
+use crate::{Mechanism, Time};
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+
+/// A property that is enforced by `delay`, `transaction`, `insert` or `shield`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no corrector",
+    note = "that takes `enforce delay`, `transaction`, `insert` or `shield`; for `halt` and `suppress`, use `enforcer()`"
+)]
+pub trait Correctable: KeyedLogic {
+    /// The automaton that the output must stay in.
+    fn rules(&self) -> &Rules<'_>;
+
+    /// The step's answers to the questions of the rules.
+    fn answers(&self, event: Self::Event<'_>) -> u64;
+}
+
+/// Holds, adds or rewrites events by the property's `enforce` line. It reads no clock and reports no violation.
+///
+/// Time never goes back: a `now` before the latest one counts as the latest.
+pub struct Corrector<L: Correctable, T> {
+    logic: L,
+    lanes: Lanes<L, T>,
+    prospects: Prospects,
+    /// What was decided and not yet polled.
+    outputs: VecDeque<Output<L::Key, T>>,
+    now: Time,
+    is_started: bool,
+    /// How many events have come in.
+    inputs: u64,
+    held: usize,
+}
+
+impl<L: Correctable, T> Corrector<L, T> {
+    /// A corrector that has seen no event.
+    pub fn new(logic: L) -> Self {
+        let (lanes, prospects) = (Lanes::new(Position::new(logic.rules(), Time::ZERO)), Prospects::new(logic.rules()));
+        let outputs = VecDeque::new();
+        Corrector { logic, lanes, prospects, outputs, now: Time::ZERO, is_started: false, inputs: 0, held: 0 }
+    }
+
+    /// Starts the clocks of a property without keys. Otherwise they start at the first event.
+    #[inline]
+    pub fn start(&mut self, now: Time) {
+        if !core::mem::replace(&mut self.is_started, true) {
+            self.now = self.now.max(now);
+            self.lanes.all[0].lane.position.resets.fill(self.now);
+            if self.logic.mechanism() == Some(Mechanism::Insert) && !self.logic.has_key() {
+                self.watch_deadline(0);
+            }
+        }
+    }
+
+    /// Takes an input. What becomes of it, and of all that was due before it, comes out of [`poll`](Self::poll).
+    #[inline]
+    pub fn push(&mut self, event: L::Event<'_>, payload: T, now: Time) {
+        self.start(now);
+        while self.run_next(now) {}
+        (self.now, self.inputs) = (self.now.max(now), self.inputs + 1);
+        let (logic, now) = (self.logic, self.now);
+        let (rules, letter) =
+            (logic.rules(), Letter { event: logic.event_number(event), answers: logic.answers(event) });
+        let place = logic.key(&event).map_or(0, |key| self.lanes.place_of(rules, key, now));
+        let lane = &mut self.lanes.all[place].lane;
+        let output = match logic.mechanism() {
+            Some(Mechanism::Shield) => match repair::shield(rules, &mut lane.position, letter, now) {
+                0 => Output::Released { payload, at: now },
+                signals => Output::Rewritten { payload, at: now, signals },
+            },
+            _ if !rules.controllable[letter.event] => {
+                self.outputs.push_back(Output::Released { payload, at: now });
+                let end = if place == 0 { self.lanes.all.len() } else { place + 1 };
+                return (place..end).for_each(|place| self.overtake(place, letter));
+            }
+            Some(Mechanism::Insert) => {
+                let legal = |game: &_, from: &_| repair::legal(rules, game, from, letter, now);
+                match self.insert(place, now, legal) {
+                    true => Output::Released { payload, at: now },
+                    false => Output::Dropped { payload, at: now, reason: Reason::Hopeless },
+                }
+            }
+            _ if lane.passes(rules, &self.prospects, letter, now) => Output::Released { payload, at: now },
+            _ => return self.hold(place, Held::new(payload, self.inputs, letter)),
+        };
+        self.outputs.push_back(output);
+    }
+
+    /// The next output that is due at or before `now`. Call it until it gives `None`.
+    ///
+    /// An event that meets a deadline comes out once `now` is past it, since input at that instant goes first.
+    #[inline]
+    pub fn poll(&mut self, now: Time) -> Option<Output<L::Key, T>> {
+        while self.outputs.is_empty() && self.run_next(now) {}
+        self.outputs.pop_front().or_else(|| {
+            self.now = self.now.max(now);
+            None
+        })
+    }
+
+    /// The earliest `now` at which [`poll`](Self::poll) gives something.
+    pub fn deadline(&self) -> Option<Time> {
+        if self.outputs.is_empty() { self.lanes.next().map(|(date, _)| date) } else { Some(self.now) }
+    }
+
+    /// What is held, in input order, and why.
+    pub fn held(&self) -> Vec<(&T, Hold)> {
+        let mut all: Vec<_> =
+            self.lanes.all.iter().flat_map(|one| one.lane.holds(self.logic.rules(), &self.prospects)).collect();
+        all.sort_unstable_by_key(|(held, _)| held.number);
+        all.into_iter().map(|(held, hold)| (&held.payload, hold)).collect()
+    }
+
+    /// Ends the input. Time runs on until nothing more is due, `insert` completes the trace, and what is still held is
+    /// handed back as [`Reason::Unfinished`].
+    pub fn finish(mut self) -> impl Iterator<Item = Output<L::Key, T>> {
+        if self.logic.mechanism() == Some(Mechanism::Insert) {
+            self.complete();
+        } else {
+            while self.run_next(Time::MAX) {}
+        }
+        let (mut left, at) = (Vec::from_iter(self.lanes.all.into_iter().flat_map(|one| one.lane.queue)), self.now);
+        left.sort_unstable_by_key(|held| held.number);
+        let unfinished = move |held: Held<T>| Output::Dropped { payload: held.payload, at, reason: Reason::Unfinished };
+        self.outputs.into_iter().chain(left.into_iter().map(unfinished))
+    }
+
+    /// Runs the lane that is due first, and says whether one is due by `now`.
+    #[inline]
+    fn run_next(&mut self, now: Time) -> bool {
+        let Some((due, place)) = self.lanes.next().filter(|&(due, _)| due <= now.max(self.now)) else { return false };
+        if self.logic.mechanism() == Some(Mechanism::Insert) {
+            self.meet_deadline(place, due);
+            return true;
+        }
+        let lane = &mut self.lanes.all[place].lane;
+        let (head, next) = (lane.release(self.logic.rules(), &self.prospects), lane.due());
+        self.outputs.extend(head.map(|payload| Output::Released { payload, at: due }));
+        self.lanes.schedule(place, next);
+        (self.now, self.held) = (self.now.max(due), self.held - 1);
+        true
+    }
+
+    /// Takes an uncontrollable step, ahead of the lane's queue.
+    fn overtake(&mut self, place: usize, letter: Letter) {
+        let binding = &mut self.lanes.all[place];
+        binding.lane.position.step(self.logic.rules(), letter, self.now);
+        binding.latest = Some(self.inputs);
+        if self.logic.mechanism() == Some(Mechanism::Insert) {
+            return self.watch_deadline(place);
+        }
+        self.drop_hopeless(place);
+        self.plan(place);
+    }
+
+    fn hold(&mut self, place: usize, new: Held<T>) {
+        if self.held == 0 {
+            self.prospects.trim();
+        }
+        self.drop_hopeless(place);
+        let (rules, lane, at) = (self.logic.rules(), &mut self.lanes.all[place].lane, self.now);
+        let before = lane.queue.len();
+        let mut admitted = lane.admit(rules, &mut self.prospects, new, at);
+        if self.logic.mechanism() == Some(Mechanism::Transaction) {
+            admitted = admitted.or_else(|(new, reason)| {
+                if reason == Reason::Hopeless {
+                    let abandoned = lane.queue.drain(..).map(|held| held.payload);
+                    self.outputs.extend(abandoned.map(|payload| Output::Dropped {
+                        payload,
+                        at,
+                        reason: Reason::Abandoned,
+                    }));
+                }
+                lane.admit(rules, &mut self.prospects, new, at)
+            });
+        }
+        self.held = self.held + lane.queue.len() - before;
+        self.outputs.extend(admitted.err().map(|(new, reason)| Output::Dropped { payload: new.payload, at, reason }));
+        self.plan(place);
+    }
+
+    fn drop_hopeless(&mut self, place: usize) {
+        self.lanes.all[place].lane.revise(self.logic.rules(), &mut self.prospects, self.now, |held| {
+            self.outputs.push_back(Output::Dropped { payload: held.payload, at: self.now, reason: Reason::Hopeless });
+            self.held -= 1;
+        });
+    }
+
+    fn plan(&mut self, place: usize) {
+        let lane = &mut self.lanes.all[place].lane;
+        lane.plan(self.logic.rules(), &self.prospects, self.now);
+        let due = lane.due();
+        self.lanes.schedule(place, due);
+    }
+}
+
+/// `enforce insert`.
+impl<L: Correctable, T> Corrector<L, T> {
+    /// Inserts the shortest run after which `finish` gives a position, moves there, and says whether there is one.
+    fn insert(&mut self, place: usize, at: Time, finish: impl Fn(&super::Game, &Position) -> Option<Position>) -> bool {
+        let (game, binding) = (&self.prospects.game, &mut self.lanes.all[place]);
+        let found =
+            repair::shortest_run(self.logic.rules(), game, (&binding.lane.position, at), |end| finish(game, end));
+        let Some((run, end)) = found else { return false };
+        self.outputs.extend(run.into_iter().map(|event| Output::Inserted { event, key: binding.key.clone(), at }));
+        (binding.lane.position, binding.latest) = (end, Some(self.inputs));
+        self.now = self.now.max(at);
+        self.watch_deadline(place);
+        true
+    }
+
+    /// The lane runs just after its deadline, once no input can come at that instant.
+    fn watch_deadline(&mut self, place: usize) {
+        let binding = &self.lanes.all[place];
+        let last = repair::deadline(&self.prospects.game, &binding.lane.position, self.now);
+        self.lanes.schedule(place, last.map(|last| (last.after(1), binding.latest.unwrap_or(0))));
+    }
+
+    fn meet_deadline(&mut self, place: usize, due: Time) {
+        let outlives = |game: &super::Game, end: &Position| end.is_in(&game.live, due).then(|| end.clone());
+        if !self.insert(place, Time::from_nanos(due.as_nanos() - 1), outlives) {
+            self.lanes.schedule(place, None);
+        }
+    }
+
+    /// Meets the deadlines that are left, then takes each trace to acceptance as early as one run of events can.
+    fn complete(&mut self) {
+        let logic = self.logic;
+        // Meeting a deadline may set the next one, for ever.
+        let rounds = logic.rules().accepting.len() * (logic.rules().clocks + 1) * self.lanes.all.len();
+        _ = (0..rounds).all(|_| self.run_next(Time::MAX));
+        let mut chances = Vec::new();
+        for (place, binding) in self.lanes.all.iter().enumerate().filter(|(_, binding)| binding.latest.is_some()) {
+            let instants = repair::openings(logic.rules(), &binding.lane.position, self.now);
+            chances.extend(instants.into_iter().map(|at| (at, binding.latest, place)));
+        }
+        chances.sort_unstable();
+        for (at, _, place) in chances {
+            if !logic.rules().accepting[self.lanes.all[place].lane.position.state] {
+                self.insert(place, at, |_, end| logic.rules().accepting[end.state].then(|| end.clone()));
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! One binding's queue: which events it keeps, and when they go out.
+
+use super::position::Position;
+use super::prospects::{EMPTY, Prospects};
+use super::{Driver, Hold, Letter, Reason, Rules, dates};
+use crate::Time;
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+
+pub struct Held<T> {
+    pub payload: T,
+    /// Its place in the input.
+    pub number: u64,
+    letter: Letter,
+    /// The prospect of the queue from this event on.
+    prospect: u32,
+}
+
+impl<T> Held<T> {
+    pub fn new(payload: T, number: u64, letter: Letter) -> Self {
+        Held { payload, number, letter, prospect: EMPTY }
+    }
+}
+
+pub struct Lane<T> {
+    /// After the output so far, and after the held events whose dates are final.
+    pub position: Position,
+    pub queue: VecDeque<Held<T>>,
+    /// The dates of the queue's front. [`Driver::Earliest`] dates only the head.
+    dates: VecDeque<Time>,
+    /// How many of the dates are final.
+    fixed: usize,
+}
+
+impl<T> Lane<T> {
+    pub fn new(position: Position) -> Self {
+        Lane { position, queue: VecDeque::new(), dates: VecDeque::new(), fixed: 0 }
+    }
+
+    /// When the head goes out, with its place in the input.
+    #[inline]
+    pub fn due(&self) -> Option<(Time, u64)> {
+        Some((*self.dates.front()?, self.queue.front()?.number))
+    }
+
+    /// The first instant at which an event without a final date can go out.
+    #[inline]
+    fn free_from(&self, now: Time) -> Time {
+        self.fixed.checked_sub(1).map_or(now, |last| self.dates[last].max(now))
+    }
+
+    /// Takes a step if nothing is held and it can plainly go out at once.
+    #[inline]
+    pub fn passes(&mut self, rules: &Rules<'_>, prospects: &Prospects, letter: Letter, now: Time) -> bool {
+        if !self.queue.is_empty() || rules.driver == Driver::Zones && rules.controllable.contains(&false) {
+            return false;
+        }
+        let is_fine =
+            |target: u32| rules.accepting[target as usize] && !prospects.get(EMPTY).safe[target as usize].is_empty();
+        let step = self.position.enabled(rules, letter, now).filter(|step| step.target.is_some_and(is_fine));
+        step.map(|step| self.position.take(rules, step, letter, now)).is_some()
+    }
+
+    /// Puts an event at the back of the queue, or hands it back.
+    ///
+    /// It changes the prospects of those before it only up to the first that stays the same, and each can change only
+    /// so often, so this is O(1) amortised.
+    pub fn admit(
+        &mut self,
+        rules: &Rules<'_>,
+        prospects: &mut Prospects,
+        mut new: Held<T>,
+        now: Time,
+    ) -> Result<(), (Held<T>, Reason)> {
+        new.prospect = prospects.with_head(rules, new.letter, EMPTY);
+        let (mut rest, mut changed) = (new.prospect, Vec::new());
+        for earlier in self.queue.range(self.fixed..).rev() {
+            rest = prospects.with_head(rules, earlier.letter, rest);
+            if rest == earlier.prospect {
+                rest = self.queue[self.fixed].prospect;
+                break;
+            }
+            changed.push(rest);
+        }
+        if !self.position.is_in(&prospects.get(rest).hopeful, self.free_from(now)) {
+            return Err((new, Reason::Hopeless));
+        }
+        if self.queue.len() >= rules.capacity {
+            let head = self.queue.front().unwrap_or(&new).letter;
+            if rules.driver == Driver::Zones
+                || earliest(rules, prospects, &self.position, (head, rest), now) != Some(now)
+            {
+                return Err((new, Reason::Full));
+            }
+        }
+        self.queue.iter_mut().rev().zip(changed).for_each(|(earlier, prospect)| earlier.prospect = prospect);
+        self.queue.push_back(new);
+        Ok(())
+    }
+
+    /// Drops each held event that has become hopeless, given those kept before it.
+    #[inline]
+    pub fn revise(
+        &mut self,
+        rules: &Rules<'_>,
+        prospects: &mut Prospects,
+        now: Time,
+        mut dropped: impl FnMut(Held<T>),
+    ) {
+        let is_hopeful =
+            |first: &Held<T>| self.position.is_in(&prospects.get(first.prospect).hopeful, self.free_from(now));
+        if self.queue.get(self.fixed).is_none_or(is_hopeful) {
+            return;
+        }
+        for held in self.queue.split_off(self.fixed) {
+            self.admit(rules, prospects, held, now).unwrap_or_else(|(held, _)| dropped(held));
+        }
+    }
+
+    /// Dates the longest front that can go out.
+    #[inline]
+    pub fn plan(&mut self, rules: &Rules<'_>, prospects: &Prospects, now: Time) {
+        self.dates.truncate(self.fixed);
+        let open = |place| self.queue.get(self.fixed + place).map(|held: &Held<T>| (held.letter, held.prospect));
+        let Some(head) = open(0) else { return };
+        if rules.driver == Driver::Earliest {
+            return self.dates.extend(earliest(rules, prospects, &self.position, head, now));
+        }
+        let dates = dates::plan(rules, prospects, (&self.position, self.free_from(now)), open);
+        if !rules.controllable.contains(&false) {
+            for (held, &date) in self.queue.range(self.fixed..).zip(&dates) {
+                self.position.step(rules, held.letter, date);
+            }
+            self.fixed += dates.len();
+        }
+        self.dates.extend(dates);
+    }
+
+    /// Lets the head go out, on its date.
+    #[inline]
+    pub fn release(&mut self, rules: &Rules<'_>, prospects: &Prospects) -> Option<T> {
+        let (date, head) = (self.dates.pop_front()?, self.queue.pop_front()?);
+        match self.fixed {
+            0 => _ = self.position.step(rules, head.letter, date),
+            _ => self.fixed -= 1,
+        }
+        if rules.driver == Driver::Earliest {
+            self.plan(rules, prospects, date);
+        }
+        Some(head.payload)
+    }
+
+    /// Each held event, with why it is held.
+    pub fn holds(&self, rules: &Rules<'_>, prospects: &Prospects) -> Vec<(&Held<T>, Hold)> {
+        let (mut dates, mut position) = (self.dates.clone(), self.position.clone());
+        while let Some(&last) = dates.back().filter(|_| rules.driver == Driver::Earliest) {
+            position.step(rules, self.queue[dates.len() - 1].letter, last);
+            let next = self.queue.get(dates.len()).map(|held| (held.letter, held.prospect));
+            let Some(date) = next.and_then(|next| earliest(rules, prospects, &position, next, last)) else { break };
+            dates.push_back(date);
+        }
+        let holds = dates.into_iter().map(Hold::Until).chain(core::iter::repeat(Hold::ForInput));
+        self.queue.iter().zip(holds).collect()
+    }
+}
+
+/// Under [`Driver::Earliest`], the date of a queue's head, if it starts a front that can go out.
+#[inline]
+fn earliest(
+    rules: &Rules<'_>,
+    prospects: &Prospects,
+    from: &Position,
+    (head, prospect): (Letter, u32),
+    now: Time,
+) -> Option<Time> {
+    prospects.get(prospect).release[from.state].first().and_then(|_| from.earliest(rules, head, now))
+}

@@ -1,0 +1,80 @@
+//! The searches of the mechanisms that hold nothing: which events `insert` adds, and which signals `shield` negates.
+
+use super::position::Position;
+use super::{Game, Letter, Rules};
+use crate::Time;
+use alloc::vec;
+use alloc::vec::Vec;
+use hashbrown::HashSet;
+
+/// The position after `letter`, unless that violates or can no longer lead to acceptance.
+pub fn legal(rules: &Rules<'_>, game: &Game, from: &Position, letter: Letter, now: Time) -> Option<Position> {
+    let mut next = from.clone();
+    (next.step(rules, letter, now) && next.is_in(&game.live, now)).then_some(next)
+}
+
+/// The shortest run of listed events at `now` after which `finish` gives a position, and that position. Ties go to the
+/// listed order.
+pub fn shortest_run(
+    rules: &Rules<'_>,
+    game: &Game,
+    (from, now): (&Position, Time),
+    finish: impl Fn(&Position) -> Option<Position>,
+) -> Option<(Vec<usize>, Position)> {
+    if let Some(end) = finish(from) {
+        return Some((Vec::new(), end));
+    }
+    // Each visit has the one before it and the event between them.
+    let (mut visits, mut seen, mut current) = (vec![(from.clone(), None)], HashSet::<_>::from_iter([from.clone()]), 0);
+    while current < visits.len() {
+        for event in rules.listed.iter().map(|&event| event as usize) {
+            let next = legal(rules, game, &visits[current].0, Letter { event, answers: 0 }, now);
+            let Some(next) = next.filter(|next| seen.insert(next.clone())) else { continue };
+            if let Some(end) = finish(&next) {
+                let back = core::iter::successors(Some((current, event)), |&(earlier, _)| visits[earlier].1);
+                let mut run: Vec<_> = back.map(|(_, event)| event).collect();
+                run.reverse();
+                return Some((run, end));
+            }
+            visits.push((next, Some((current, event))));
+        }
+        current += 1;
+    }
+    None
+}
+
+/// The last instant at which a position can still lead to acceptance, if there is one from `now` on.
+pub fn deadline(game: &Game, position: &Position, now: Time) -> Option<Time> {
+    let spans = game.live[position.state].iter().filter_map(|zone| zone.instants(&position.resets, now));
+    spans.map(|span| *span.end()).max().filter(|&last| last < Time::MAX)
+}
+
+/// The instants from `now` on at which a guard opens, in order.
+pub fn openings(rules: &Rules<'_>, position: &Position, now: Time) -> Vec<Time> {
+    let lower_bounds = rules.constraints.iter().filter(|constraint| constraint.plus.is_none());
+    let opens = lower_bounds.filter_map(|bound| Some(position.resets[bound.minus?].after(-bound.at_most as u64)));
+    let mut instants: Vec<_> = opens.filter(|&instant| instant > now).chain([now]).collect();
+    instants.sort_unstable();
+    instants.dedup();
+    instants
+}
+
+/// Takes the step of `letter` with the fewest listed signals negated that is safe, and returns those signals as bits.
+/// The rules of a shield have no unsafe move, and some move for any values of the other signals.
+pub fn shield(rules: &Rules<'_>, position: &mut Position, letter: Letter, now: Time) -> u64 {
+    let negated = |signals: u64| {
+        let answers = crate::zone::members(signals).fold(letter.answers, |all, one| all ^ 1 << rules.listed[one]);
+        Letter { answers, ..letter }
+    };
+    if position.step(rules, letter, now) {
+        return 0;
+    }
+    let moves = rules.moves[rules.cell(position.state, letter.event)].iter();
+    let wrong = moves.map(|step| step.yes & !letter.answers | step.no & letter.answers).filter_map(|answers| {
+        let signals = rules.listed.iter().zip(0..).fold(0u64, |all, (bit, place)| all | (answers >> bit & 1) << place);
+        (signals.count_ones() == answers.count_ones()).then_some(signals)
+    });
+    let signals = wrong.min_by_key(|signals| (signals.count_ones(), !signals.reverse_bits())).unwrap_or(0);
+    position.step(rules, negated(signals), now);
+    signals
+}

@@ -1,0 +1,103 @@
+//! A whole property as one deterministic timed automaton, in flat tables that can be constants.
+
+use crate::zone::Constraint;
+use core::ops::Range;
+
+/// The automaton that a corrector keeps its output in. State 0 is initial.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules<'a> {
+    /// How dates are found.
+    pub driver: Driver,
+    /// How many clocks there are.
+    pub clocks: usize,
+    /// For each event, whether it may be held or dropped.
+    pub controllable: &'a [bool],
+    /// For each state, whether the property would hold if the trace ended there.
+    pub accepting: &'a [bool],
+    /// For each state, whether a clock can be read from there before it is reset.
+    pub reads_clocks: &'a [bool],
+    /// For each state and event, where its moves start; then where the last ones end.
+    pub cells: &'a [u32],
+    /// The moves. Those of one cell that are enabled together have one effect; a step with none is a violation.
+    pub moves: &'a [Move],
+    /// The moves' clock guards.
+    pub constraints: &'a [Constraint],
+    /// The sliding windows.
+    pub limits: &'a [Limit],
+    /// The events that `insert` may add, or the answers that `shield` may negate, in the listed order.
+    pub listed: &'a [u32],
+    /// The most events held for one binding.
+    pub capacity: usize,
+}
+
+/// How a corrector finds dates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Driver {
+    /// Each event goes as early as it can. Exact when waiting never closes a way nor opens a risk.
+    Earliest,
+    /// Dates are planned together, over zones.
+    Zones,
+}
+
+/// All that the rules need of a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Letter {
+    /// Its event's position in the property.
+    pub event: usize,
+    /// A bit for each question about its data.
+    pub answers: u64,
+}
+
+/// A way out of a state on an event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Move {
+    /// The answers that must be true.
+    pub yes: u64,
+    /// The answers that must be false.
+    pub no: u64,
+    /// Its part of the constraints.
+    pub guard: Range<u32>,
+    /// The limits that it must keep, as bits.
+    pub limits: u64,
+    /// The clocks that it resets, as bits.
+    pub resets: u64,
+    /// The next state. Only uncontrollable events list their violations, which have none.
+    pub target: Option<u32>,
+}
+
+/// At most so many steps of a kind in a window that ends with the step in hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    /// The answer that says whether a step counts.
+    pub counted: u32,
+    /// The greatest age of a step in the window, in nanoseconds.
+    pub age: u64,
+    /// The most steps.
+    pub most: u64,
+}
+
+impl Move {
+    /// Whether a step with these answers can take it.
+    #[inline]
+    pub(super) fn suits(&self, answers: u64) -> bool {
+        answers & self.yes == self.yes && answers & self.no == 0
+    }
+}
+
+impl<'a> Rules<'a> {
+    /// The positions of the moves out of `state` on `event`.
+    #[inline]
+    pub(super) fn cell(&self, state: usize, event: usize) -> Range<usize> {
+        let place = state * self.controllable.len() + event;
+        self.cells[place] as usize..self.cells[place + 1] as usize
+    }
+
+    #[inline]
+    pub(super) fn guard(&self, step: &Move) -> &'a [Constraint] {
+        &self.constraints[step.guard.start as usize..step.guard.end as usize]
+    }
+
+    pub(super) fn uncontrollable(&self) -> impl Iterator<Item = usize> {
+        (0..self.controllable.len()).filter(|&event| !self.controllable[event])
+    }
+}
