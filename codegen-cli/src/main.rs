@@ -1,14 +1,17 @@
 //! The `enforce` command: checks, monitors, enforces, draws and generates properties.
 //!
-//! Each command in [`commands`] is a few steps over [`spec`], [`trace`], [`report`] and [`graph`].
+//! Each command in [`commands`] is a few steps over [`spec`], [`trace`], [`report`], [`correct`] and [`graph`].
 
 mod commands;
+mod correct;
 mod diagnostics;
 mod error;
 mod files;
 mod graph;
+mod plot;
 mod report;
 mod spec;
+mod svg;
 mod text;
 mod trace;
 

@@ -22,12 +22,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// A cell or a name in backticks, cut short if it is long.
 pub fn quoted(text: impl AsRef<[u8]>) -> String {
-    const MOST: usize = 60;
-    let text = String::from_utf8_lossy(text.as_ref());
-    match text.char_indices().nth(MOST) {
-        Some((cut, _)) => format!("`{}…`", &text[..cut]),
-        None => format!("`{text}`"),
-    }
+    format!("`{}`", shortened(&String::from_utf8_lossy(text.as_ref()), 60))
+}
+
+/// The first `most` characters of `text`, and an ellipsis if it has more.
+pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    text.char_indices().nth(most).map_or(text.into(), |(cut, _)| format!("{}…", &text[..cut]).into())
 }
 
 /// The first few names, each in backticks.

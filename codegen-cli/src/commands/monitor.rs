@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::report::{Printer, Runs, Style, summarise};
 use crate::spec::SpecOptions;
-use crate::trace::{Consumer, Moment, Row, Trace, TraceOptions};
+use crate::trace::{Consumer, Moment, Needs, Row, Trace, TraceOptions};
 use enforce_compiler::Depth;
 use enforce_compiler::interpret::Interpreter;
 use enforce_runtime::Time;
@@ -42,7 +42,7 @@ impl Monitor {
         let path = self.trace.take_path(&mut self.spec)?;
         let out = files::stdout(&[self.spec.inputs(), vec![&path]].concat())?;
         let spec = self.spec.load(Depth::Plan)?;
-        let mut trace = Trace::open(&path, &self.trace, &spec, false)?;
+        let mut trace = Trace::open(&path, &self.trace, &spec, Needs::default())?;
         let plans = spec.plans();
         let interpreters: Vec<_> = plans.iter().map(|plan| Interpreter::new(plan)).collect();
         let printer = Printer { out, style: (!self.verdicts).then_some(self.format), trace: trace.name.clone() };

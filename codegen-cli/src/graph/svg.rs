@@ -2,6 +2,7 @@
 
 use super::layout::{Area, FONT_SIZE, LINE_HEIGHT, Layout, Point};
 use super::picture::{Picture, arrow_style, node_colours};
+use crate::svg;
 use enforce_compiler::plan::Judgement;
 use std::fmt::{self, Write};
 
@@ -29,13 +30,7 @@ pub fn write(out: &mut String, pictures: &[Picture]) -> fmt::Result {
         corner.0 += width + MARGIN;
         size = (size.0.max(corner.0), size.1.max(corner.1 + height + MARGIN));
     }
-    let (width, height) = (size.0.ceil(), size.1.ceil());
-    writeln!(
-        out,
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-         viewBox=\"0 0 {width} {height}\" font-family=\"Menlo, Consolas, 'DejaVu Sans Mono', monospace\" \
-         font-size=\"{FONT_SIZE}\" text-anchor=\"middle\" xml:space=\"preserve\">"
-    )?;
+    svg::open(out, size, FONT_SIZE, "middle")?;
     for judgement in [Judgement::Fine, Judgement::Risky, Judgement::Violates] {
         writeln!(
             out,
@@ -44,7 +39,7 @@ pub fn write(out: &mut String, pictures: &[Picture]) -> fmt::Result {
             arrow_style(judgement).0
         )?;
     }
-    writeln!(out, "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{body}</svg>")
+    writeln!(out, "{body}</svg>")
 }
 
 fn machine(out: &mut String, picture: &Picture, layout: &Layout) -> fmt::Result {
@@ -99,8 +94,7 @@ fn text(out: &mut String, lines: &[String], anchor: Point, colour: &str, set: Se
             (Set::Headed, _) => "",
             (Set::Left, _) => " text-anchor=\"start\"",
         };
-        let line = line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-        writeln!(out, "<text x=\"{x:.1}\" y=\"{y:.1}\" fill=\"{colour}\"{look}>{line}</text>")?;
+        svg::text(out, (x, y), colour, look, line)?;
     }
     Ok(())
 }

@@ -1,11 +1,9 @@
 //! Runs properties over rows and says what they find: a record for each violation, and a summary at the end.
 
-mod dropped;
 mod record;
 mod run;
 mod summary;
 
-pub use dropped::DroppedRows;
 pub use record::{Printer, Style, write_json};
 pub use run::{Runs, refusable};
 pub use summary::summarise;

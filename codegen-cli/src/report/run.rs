@@ -1,7 +1,7 @@
 //! The properties of a spec, running side by side over one pass of a trace.
 
 use super::record::Printer;
-use super::summary::Tally;
+use super::summary::{Changes, Tally};
 use crate::error::{Error, Result};
 use crate::trace::{Meaning, Moment, Row};
 use enforce_compiler::Plan;
@@ -57,18 +57,20 @@ impl<'p, W: Write> Runs<'p, W> {
         Ok(())
     }
 
-    /// Offers a row to the property that can refuse it, and then to the others if it goes out. Otherwise shows
+    /// Offers a row to the property that can refuse it by `halt` or `suppress`, and then to the others if it goes out. Otherwise shows
     /// `refused` each reason. Says whether it goes out.
     #[inline]
     pub fn offer(&mut self, row: Row<'_>, moment: Moment<'_>, mut refused: impl FnMut(Violation<'_>)) -> Result<bool> {
         let mut deciders = self.runs.iter_mut().zip(row.meanings).enumerate();
-        let decider = deciders.find_map(|(number, (run, &meaning))| Some((number, refusable(run.plan, meaning)?, run)));
+        let decider = deciders.find_map(|(number, (run, &meaning))| {
+            Some((number, refusable(run.plan, meaning).filter(|_| run.plan.rules.is_none())?, run))
+        });
         let Some((number, event, run)) = decider else { return self.observe(row, moment, None).map(|()| true) };
         match run.enforcer.push_at(Step { event, values: &row.values[run.inputs.clone()] }, (), at_row(moment)) {
             Decision::Passed(()) => {}
             Decision::Violated((), report) => run.print(&report, Verdict::Violated, moment, &mut self.printer)?,
             Decision::Refused((), report) => {
-                run.tally.dropped += 1;
+                run.tally.changes.dropped += 1;
                 report.iter().filter(Violation::was_refused).for_each(&mut refused);
                 run.print(&report, Verdict::Violated, moment, &mut self.printer)?;
                 return self.wait(moment).map(|()| false);
@@ -114,6 +116,11 @@ impl<'p, W: Write> Runs<'p, W> {
         self.printer.flush()
     }
 
+    /// The counts of what the enforcer of this property did.
+    pub fn changes(&mut self, property: usize) -> &mut Changes {
+        &mut self.runs[property].tally.changes
+    }
+
     pub fn tallies(&self) -> impl Iterator<Item = &Tally> {
         self.runs.iter().map(|run| &run.tally)
     }
@@ -124,7 +131,7 @@ fn at_row(moment: Moment<'_>) -> enforce_runtime::Moment {
     enforce_runtime::Moment { now: moment.time, place: Place::Row(moment.place.row) }
 }
 
-/// The event that a row is, if the enforcer of `plan` may refuse it.
+/// The event that a row is, if the enforcer of `plan` may refuse or hold it.
 #[inline]
 pub fn refusable(plan: &Plan, meaning: Meaning) -> Option<usize> {
     let Meaning::Step(event) = meaning else { return None };

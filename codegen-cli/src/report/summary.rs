@@ -19,15 +19,39 @@ pub struct Tally {
     /// Hashes of the keys that violated.
     keys: HashSet<u64>,
     pending: u64,
-    pub dropped: u64,
+    pub changes: Changes,
     /// At the end of the trace.
     pub verdict: Verdict,
+}
+
+/// The rows that an enforcer did not just pass.
+#[derive(Default)]
+pub struct Changes {
+    pub delayed: u64,
+    pub dropped: u64,
+    pub inserted: u64,
+    pub rewritten: u64,
+    pub still_held: u64,
+}
+
+impl Changes {
+    fn facts(&self) -> impl Iterator<Item = String> {
+        let all = [
+            (self.delayed, "delayed"),
+            (self.dropped, "dropped"),
+            (self.inserted, "inserted"),
+            (self.rewritten, "rewritten"),
+            (self.still_held, "still held"),
+        ];
+        all.into_iter().filter(|&(rows, _)| rows > 0).map(|(rows, fate)| format!("{} {fate}", count(rows, "row")))
+    }
 }
 
 impl Tally {
     pub fn new(plan: &Plan) -> Tally {
         let (name, key) = (plan.name.clone(), plan.key().map(|key| plan.inputs[key].name.clone()));
-        Tally { name, key, violations: 0, keys: HashSet::new(), pending: 0, dropped: 0, verdict: Verdict::Holding }
+        let (keys, changes) = Default::default();
+        Tally { name, key, violations: 0, keys, pending: 0, changes, verdict: Verdict::Holding }
     }
 
     pub fn add(&mut self, violation: Violation<'_>, verdict: Verdict) {
@@ -47,7 +71,7 @@ impl Tally {
 
     fn line(&self) -> String {
         let mut facts = vec![self.verdict.to_string()];
-        facts.extend((self.dropped > 0).then(|| format!("{} dropped", count(self.dropped, "row"))));
+        facts.extend(self.changes.facts());
         if self.violations > 0 {
             let at_least = if self.keys.len() == MOST_KEYS { "at least " } else { "" };
             let key = self.key.as_ref().filter(|_| !self.keys.is_empty());

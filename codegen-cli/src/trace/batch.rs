@@ -1,6 +1,7 @@
 //! Rows with typed values, in batches that go back and forth between the two threads, so that no row allocates.
 
 use super::events::Meaning;
+use super::number::Marks;
 use super::stamp::{Notation, Stamp};
 use enforce_compiler::plan::Value;
 use std::time::Instant;
@@ -17,13 +18,32 @@ pub struct Place {
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     pub place: Place,
-    pub(super) stamp: Stamp,
+    pub stamp: Stamp,
     /// What it is to each property.
     pub meanings: &'a [Meaning],
     /// The inputs of each property in turn. Only those that its event carries are this row's.
     pub values: &'a [Value],
     /// Its bytes with their line end, if the consumer asked for them.
     pub text: &'a [u8],
+}
+
+/// A row that outlives the batch that it came in.
+pub struct OwnedRow {
+    place: Place,
+    stamp: Stamp,
+    meanings: Box<[Meaning]>,
+    values: Box<[Value]>,
+    text: Box<[u8]>,
+}
+
+impl OwnedRow {
+    pub fn of(Row { place, stamp, meanings, values, text }: Row<'_>) -> OwnedRow {
+        OwnedRow { place, stamp, meanings: meanings.into(), values: values.into(), text: text.into() }
+    }
+
+    pub fn row(&self) -> Row<'_> {
+        Row { place: self.place, stamp: self.stamp, meanings: &self.meanings, values: &self.values, text: &self.text }
+    }
 }
 
 /// Rows that arrived together.
@@ -34,6 +54,7 @@ pub struct Batch {
     pub values: Vec<Value>,
     pub text: Vec<u8>,
     pub notation: Option<Notation>,
+    pub marks: Marks,
     pub arrived: Instant,
     properties: usize,
     inputs: usize,
@@ -50,18 +71,8 @@ impl Batch {
     /// An empty batch for rows of so many meanings and values.
     pub fn new(properties: usize, inputs: usize) -> Batch {
         let (entries, meanings, values, text) = Default::default();
-        Batch { entries, meanings, values, text, notation: None, arrived: Instant::now(), properties, inputs }
-    }
-
-    /// A batch of one row, which can outlive the batch that it came in.
-    pub fn of(row: Row<'_>) -> Batch {
-        Batch {
-            entries: vec![Entry { place: row.place, stamp: row.stamp, text_end: row.text.len() }],
-            meanings: row.meanings.into(),
-            values: row.values.into(),
-            text: row.text.into(),
-            ..Batch::new(row.meanings.len(), row.values.len())
-        }
+        let (marks, arrived) = (Marks::new(None), Instant::now());
+        Batch { entries, meanings, values, text, notation: None, marks, arrived, properties, inputs }
     }
 
     pub fn clear(&mut self) {

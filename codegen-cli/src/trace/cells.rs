@@ -32,11 +32,13 @@ pub struct Cells {
     spans: Vec<Span>,
     /// The cells that had escapes, without them.
     unescaped: Vec<u8>,
+    /// For each of those, where it is in the input and in `unescaped`.
+    escapes: Vec<(Range<usize>, Range<usize>)>,
 }
 
 enum Span {
     Input(Range<usize>),
-    Unescaped(Range<usize>),
+    Unescaped(usize),
     Null,
 }
 
@@ -45,6 +47,7 @@ impl Cells {
     pub fn clear(&mut self) {
         self.spans.clear();
         self.unescaped.clear();
+        self.escapes.clear();
     }
 
     /// Adds a cell that is these bytes of the input.
@@ -53,10 +56,12 @@ impl Cells {
         self.spans.push(Span::Input(range));
     }
 
-    pub fn push_unescaped(&mut self, bytes: impl IntoIterator<Item = u8>) {
+    /// Adds a cell that is written at `range` of the input, and means `bytes`.
+    pub fn push_unescaped(&mut self, range: Range<usize>, bytes: impl IntoIterator<Item = u8>) {
         let start = self.unescaped.len();
         self.unescaped.extend(bytes);
-        self.spans.push(Span::Unescaped(start..self.unescaped.len()));
+        self.spans.push(Span::Unescaped(self.escapes.len()));
+        self.escapes.push((range, start..self.unescaped.len()));
     }
 
     pub fn push_null(&mut self) {
@@ -72,7 +77,16 @@ impl Cells {
     pub fn get<'a>(&'a self, input: &'a [u8], position: usize) -> Option<&'a [u8]> {
         match self.spans.get(position)? {
             Span::Input(range) => Some(&input[range.clone()]),
-            Span::Unescaped(range) => Some(&self.unescaped[range.clone()]),
+            Span::Unescaped(number) => Some(&self.unescaped[self.escapes[*number].1.clone()]),
+            Span::Null => None,
+        }
+    }
+
+    /// Where a cell is written in its record, inside any quotes.
+    pub fn range(&self, position: usize) -> Option<Range<usize>> {
+        match self.spans.get(position)? {
+            Span::Input(range) => Some(range.clone()),
+            Span::Unescaped(number) => Some(self.escapes[*number].0.clone()),
             Span::Null => None,
         }
     }
@@ -127,6 +141,12 @@ pub fn after_line_end(input: &[u8], at: usize, at_end: bool) -> Option<usize> {
 pub fn first_line(input: &[u8], at_end: bool) -> Option<(&[u8], usize)> {
     let end = memchr::memchr2(b'\n', b'\r', input).unwrap_or(input.len());
     Some((&input[..end], after_line_end(input, end, at_end)?))
+}
+
+/// A line's text, and its line end, which may be empty.
+pub fn split_line_end(line: &[u8]) -> (&[u8], &[u8]) {
+    let text = line.strip_suffix(b"\n").unwrap_or(line);
+    line.split_at(text.strip_suffix(b"\r").unwrap_or(text).len())
 }
 
 #[cold]

@@ -6,7 +6,7 @@ use super::cells::{Cells, Format, not_utf8};
 use super::events::{Meaning, Vocabulary};
 use super::number::Marks;
 use super::schema::{Read, Schema};
-use super::stamp::Stamps;
+use super::stamp::{Stamp, Stamps};
 use super::value;
 use crate::error::{Error, Result};
 use crate::text::quoted;
@@ -20,7 +20,7 @@ const LONGEST_NAME: usize = 256;
 const NAMES_SAMPLED: usize = 13;
 
 /// What a trace held.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Census {
     pub rows: u64,
     /// For each property, the rows that were its events.
@@ -49,15 +49,19 @@ impl Census {
 }
 
 /// Makes rows of records.
+#[derive(Clone)]
 pub struct Decoder {
     pub schema: Schema,
     pub marks: Marks,
     pub stamps: Stamps,
     pub census: Census,
     names: Names,
+    /// The latest row's, which a row with no time shares.
+    stamp: Stamp,
 }
 
 /// The meanings of the event names met so far.
+#[derive(Clone)]
 struct Names {
     vocabulary: Vocabulary,
     known: FxHashMap<Box<[u8]>, Box<[Meaning]>>,
@@ -66,13 +70,13 @@ struct Names {
 }
 
 /// A record, with the means to find its columns.
-pub struct Fields<'a, F> {
+pub struct Fields<'a, F: ?Sized> {
     pub format: &'a F,
     pub cells: &'a Cells,
     pub input: &'a [u8],
 }
 
-impl<F: Format> Fields<'_, F> {
+impl<F: Format + ?Sized> Fields<'_, F> {
     #[inline(always)]
     fn get(&self, column: usize) -> Option<&[u8]> {
         self.cells.get(self.input, self.format.position(column)?)
@@ -98,19 +102,19 @@ impl Decoder {
     pub fn new(schema: Schema, vocabulary: Vocabulary, stamps: Stamps, marks: Marks) -> Result<Decoder> {
         let census = Census { steps: vec![0; schema.properties.len()], ..Census::default() };
         let names = Names { nameless: vocabulary.meanings("")?, vocabulary, known: FxHashMap::default() };
-        Ok(Decoder { schema, marks, stamps, census, names })
+        Ok(Decoder { schema, marks, stamps, census, names, stamp: 0 })
     }
 
     /// Adds the record at `line` to `batch`. Its text, if that is kept, is already there.
     #[inline(always)]
-    pub fn add_row<F: Format>(&mut self, fields: &Fields<'_, F>, line: u64, batch: &mut Batch) -> Result<()> {
-        let Decoder { schema, marks, stamps, census, names } = self;
-        let stamp = match schema.time {
-            Some(column) => stamps
-                .read(fields.require(column, schema)?, marks)
-                .map_err(|error| fields.blame(column, schema, error))?,
-            None => 0,
-        };
+    pub fn add_row<F: Format + ?Sized>(&mut self, fields: &Fields<'_, F>, line: u64, batch: &mut Batch) -> Result<()> {
+        let Decoder { schema, marks, stamps, census, names, stamp } = self;
+        if let Some(column) = schema.time
+            && (schema.needs_time || fields.get(column).is_some_and(|cell| !cell.is_empty()))
+        {
+            let cell = fields.require(column, schema)?;
+            *stamp = stamps.read(cell, marks).map_err(|error| fields.blame(column, schema, error))?;
+        }
         let name = schema.event.and_then(|column| fields.get(column)).unwrap_or_default().trim_ascii();
         let (values, all_meanings) = batch.next_values(&schema.blank_row);
         let first = all_meanings.len();
@@ -138,13 +142,14 @@ impl Decoder {
         if is_other && name.is_empty() {
             census.nameless.get_or_insert((0, line)).0 += 1;
         }
-        batch.entries.push(Entry { place: Place { row: census.rows, line }, stamp, text_end: batch.text.len() });
+        let place = Place { row: census.rows, line };
+        batch.entries.push(Entry { place, stamp: *stamp, text_end: batch.text.len() });
         Ok(())
     }
 }
 
 #[inline(always)]
-fn read_value<F: Format>(
+fn read_value<F: Format + ?Sized>(
     fields: &Fields<'_, F>,
     read: &Read,
     schema: &Schema,

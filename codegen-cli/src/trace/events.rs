@@ -77,6 +77,11 @@ impl Vocabulary {
         self.by_letters.get(&letters(name)).map(String::as_str)
     }
 
+    /// What the trace calls the spec's `event`: the first name that `--event` gives it, or else its own.
+    pub fn spelling<'a>(&'a self, event: &'a str) -> &'a str {
+        self.aliases.iter().find(|(_, own)| own == event).map_or(event, |(alias, _)| alias)
+    }
+
     /// Every name that means something. The empty one stands for any row.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let own = self.properties.iter().flat_map(|words| &words.names).map(|(name, _)| name.as_str());

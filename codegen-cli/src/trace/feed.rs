@@ -1,8 +1,9 @@
 //! Takes the reading thread's batches and gives their rows to a consumer, in time order.
 //! While a live stream is silent, it gives the consumer the passing of time instead.
 
-use super::batch::{Batch, Place, Row};
+use super::batch::{Batch, OwnedRow, Place, Row};
 use super::decode::{Census, Decoder};
+use super::edit::Editor;
 use super::events::{DROP, Vocabulary};
 use super::number::Marks;
 use super::options::TraceOptions;
@@ -55,26 +56,39 @@ pub struct Moment<'a> {
     pub timeline: &'a Timeline,
 }
 
+/// What a command needs of a trace, beyond what its properties read.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    /// Each row's bytes.
+    pub text: bool,
+    /// Each row's time, if it has one.
+    pub time: bool,
+    /// To be woken when something is due, and no later.
+    pub punctuality: bool,
+}
+
 /// A trace that is being read.
 pub struct Trace {
     /// What messages call it.
     pub name: String,
     pub vocabulary: Vocabulary,
+    /// What the reading thread started with.
+    decoder: Decoder,
     messages: Receiver<Message>,
     spares: Sender<Batch>,
     timeline: Timeline,
     wall: Wall,
     /// Under `--reorder`, the rows that a later one may yet precede, by stamp and number.
-    held: BTreeMap<(Stamp, u64), Batch>,
+    held: BTreeMap<(Stamp, u64), OwnedRow>,
     /// The latest row given out, and the time that the consumer has reached.
     reached: (Place, Time),
     has_suggested_live: bool,
 }
 
 impl Trace {
-    /// Starts to read what the chosen properties of `spec` need. Rows come with their text if `keeps_text`.
-    pub fn open(path: &Path, options: &TraceOptions, spec: &Spec, keeps_text: bool) -> Result<Trace> {
-        let (plans, schema) = (spec.plans(), Schema::new(spec, options)?);
+    /// Starts to read what the chosen properties of `spec` need.
+    pub fn open(path: &Path, options: &TraceOptions, spec: &Spec, needs: Needs) -> Result<Trace> {
+        let (plans, schema) = (spec.plans(), Schema::new(spec, options, needs.time)?);
         let vocabulary = Vocabulary::new(&plans, options)?;
         let stamps = Stamps::new(options.time_unit, options.time_format.clone());
         let timeline = Timeline::new(&plans, options, stamps.clone())?;
@@ -82,12 +96,18 @@ impl Trace {
         let files::Input { name, is_stream, bytes } = files::open(path)?;
         let is_json = ["jsonl", "ndjson", "json"].contains(&files::extension(path).as_str());
         let ((to_feed, messages), (spares, to_reader)) = (mpsc::sync_channel(BATCHES_AHEAD), mpsc::channel());
-        let reader = Reader { decoder, keeps_text, is_json, messages: to_feed, spares: to_reader };
-        let (wall, encoding) = (Wall::new(options.clock, is_stream), options.encoding);
+        let reader =
+            Reader { decoder: decoder.clone(), keeps_text: needs.text, is_json, messages: to_feed, spares: to_reader };
+        let (wall, encoding) = (Wall::new(options.clock, is_stream, needs.punctuality), options.encoding);
         // It is never joined: it may be waiting for input when the command ends.
         std::thread::Builder::new().spawn(move || reader.run(Window::new(bytes, encoding)))?;
         let (held, reached, has_suggested_live) = Default::default();
-        Ok(Trace { name, vocabulary, messages, spares, timeline, wall, held, reached, has_suggested_live })
+        Ok(Trace { name, vocabulary, decoder, messages, spares, timeline, wall, held, reached, has_suggested_live })
+    }
+
+    /// Something to change this trace's rows with, and to make new ones.
+    pub fn editor(&self) -> Editor {
+        Editor::new(self.decoder.clone(), self.vocabulary.clone())
     }
 
     /// Gives `consumer` the whole trace, or the rows before a bad one.
@@ -127,7 +147,7 @@ impl Trace {
                 (Err(RecvTimeoutError::Timeout), _) => {
                     self.has_suggested_live = true;
                     diagnostics::warn(
-                        "a deadline has passed if this stream is live; `--clock live` reports it without a row",
+                        "something is overdue if this stream is live; `--clock live` acts on it without a row",
                     );
                 }
                 (Err(RecvTimeoutError::Disconnected), _) => return Err(Error::new("reading stopped").at(&self.name)),
@@ -149,6 +169,8 @@ impl Trace {
 
     fn take(&mut self, batch: Batch, consumer: &mut impl Consumer) -> Result<()> {
         self.timeline.notation = batch.notation.unwrap_or(self.timeline.notation);
+        self.timeline.has_times |= batch.notation.is_some();
+        self.timeline.marks = batch.marks;
         let arrival = self.wall.stamp(batch.arrived);
         for mut row in batch.rows() {
             row.stamp = arrival.unwrap_or(row.stamp);
@@ -156,7 +178,7 @@ impl Trace {
             if self.timeline.slack == 0 {
                 self.give(row, consumer)?;
             } else {
-                self.held.insert((row.stamp, row.place.row), Batch::of(row));
+                self.held.insert((row.stamp, row.place.row), OwnedRow::of(row));
                 self.release(self.timeline.settled(), consumer)?;
             }
         }
@@ -170,7 +192,8 @@ impl Trace {
     #[inline(never)]
     fn release(&mut self, until: Stamp, consumer: &mut impl Consumer) -> Result<()> {
         while let Some(first) = self.held.first_entry().filter(|first| first.key().0 <= until) {
-            first.remove().rows().try_for_each(|row| self.give(row, consumer))?;
+            let first = first.remove();
+            self.give(first.row(), consumer)?;
         }
         Ok(())
     }
@@ -178,7 +201,7 @@ impl Trace {
     #[inline(always)]
     fn give(&mut self, row: Row<'_>, consumer: &mut impl Consumer) -> Result<()> {
         let time = self.timeline.time(row.stamp).map_err(|error| self.blame(error, row))?;
-        if time < self.reached.1 {
+        if time < self.reached.1 && self.wall.has_grace() {
             self.warn_of_late(row);
         }
         self.reached = (row.place, time.max(self.reached.1));

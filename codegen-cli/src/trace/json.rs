@@ -210,7 +210,7 @@ fn string(input: &[u8], open: usize, cells: &mut Cells) -> Option<usize> {
         cells.push(open + 1..open + length - 1);
         return Some(open + length);
     };
-    cells.push_unescaped(text.bytes());
+    cells.push_unescaped(open + 1..open + length - 1, text.bytes());
     Some(open + length)
 }
 

@@ -2,10 +2,13 @@
 //!
 //! A second thread turns bytes into batches of typed rows: `reader` drives `table` or `json`, then `decode`. The
 //! caller's thread runs `feed`, which puts them on the `timeline` and, on a live stream, watches the `wall` clock.
+//! To write rows back, `edit` changes their cells, `restamp` spells times and `compose` makes new records.
 
 mod batch;
 mod cells;
+mod compose;
 mod decode;
+mod edit;
 mod events;
 mod feed;
 mod header;
@@ -13,6 +16,7 @@ mod json;
 mod number;
 mod options;
 mod reader;
+mod restamp;
 mod schema;
 mod stamp;
 mod table;
@@ -21,9 +25,13 @@ mod value;
 mod wall;
 mod window;
 
-pub use batch::Row;
+pub use batch::{OwnedRow, Place, Row};
+pub use cells::split_line_end;
+pub use compose::csv_quoted;
 pub use decode::Census;
+pub use edit::Editor;
 pub use events::Meaning;
-pub use feed::{Consumer, Moment, Trace};
+pub use feed::{Consumer, Moment, Needs, Trace};
 pub use options::TraceOptions;
 pub use reader::Head;
+pub use timeline::Timeline;

@@ -32,6 +32,11 @@ impl Marks {
         *self.seen.get_or_insert(Mark::Point) == Mark::Point
     }
 
+    /// The decimal mark, which is a point until something says otherwise.
+    pub fn decimal(self) -> char {
+        if self.seen == Some(Mark::Comma) { ',' } else { '.' }
+    }
+
     /// `cell` as Rust would write it. What is no number comes back for the caller's parser to refuse.
     pub fn standard<'a>(&mut self, cell: &'a str, is_integer: bool) -> Result<Cow<'a, str>> {
         let is_space = |c| matches!(c, ' ' | '\u{a0}' | '\u{202f}');

@@ -18,7 +18,13 @@ pub struct Head {
     pub titles: Vec<u8>,
     /// The header, with its line end.
     pub header: Vec<u8>,
-    pub separator: u8,
+    pub(super) table: Table,
+}
+
+impl Head {
+    pub fn separator(&self) -> u8 {
+        self.table.splitter.separator
+    }
 }
 
 /// What the reading thread sends. JSON Lines have no head.
@@ -86,7 +92,7 @@ impl Reader {
                 Some(found) if found.is_header(columns) => {
                     let (header, length, lines) = (input[..found.length].to_vec(), found.length, found.lines);
                     let table = found.into_table(columns).map_err(|error| error.at_line(window.line))?;
-                    self.send(Message::Head(Head { titles, header, separator: table.splitter.separator }))?;
+                    self.send(Message::Head(Head { titles, header, table: table.clone() }))?;
                     window.consume(length, lines);
                     return Ok(table);
                 }
@@ -112,6 +118,7 @@ impl Reader {
             // The rows before a bad one are still judged.
             if !batch.entries.is_empty() {
                 (batch.notation, batch.arrived) = (self.decoder.stamps.notation, window.arrived);
+                batch.marks = self.decoder.marks;
                 self.send(Message::Rows(batch))?;
             }
             filled.map_err(|error| error.at_line(window.line))?;

@@ -29,6 +29,7 @@ pub struct Read {
 }
 
 /// What one property reads.
+#[derive(Clone)]
 pub struct Reads {
     /// For each of its events.
     pub by_event: Vec<Vec<Read>>,
@@ -37,18 +38,21 @@ pub struct Reads {
 }
 
 /// What the properties need from a trace.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Schema {
     pub columns: Vec<Column>,
     pub event: Option<usize>,
     pub time: Option<usize>,
+    /// Whether every row must have a time.
+    pub needs_time: bool,
     pub properties: Vec<Reads>,
     /// A row's values before any is read: the inputs of each property in turn.
     pub blank_row: Vec<Value>,
 }
 
 impl Schema {
-    pub fn new(spec: &Spec, options: &TraceOptions) -> Result<Schema> {
+    /// With `wants_time`, a time column is read even if no property needs one.
+    pub fn new(spec: &Spec, options: &TraceOptions, wants_time: bool) -> Result<Schema> {
         check_names(spec, options)?;
         let (mut schema, plans) = (Schema::default(), spec.plans());
         for plan in &plans {
@@ -58,10 +62,16 @@ impl Schema {
         if has_events || schema.properties.iter().any(|reads| reads.id.is_some()) {
             schema.event = Some(schema.add_column("event", has_events, options));
         }
-        if options.needs_time(&plans) && options.clock != Clock::Arrival {
-            schema.time = Some(schema.add_column("time", true, options));
+        schema.needs_time = options.needs_time(&plans);
+        if (schema.needs_time || wants_time) && options.clock != Clock::Arrival {
+            schema.time = Some(schema.add_column("time", schema.needs_time, options));
         }
         Ok(schema)
+    }
+
+    /// The column that the spec calls `name`.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.name == name)
     }
 
     fn add_property(&mut self, plan: &Plan, options: &TraceOptions) {
@@ -82,7 +92,7 @@ impl Schema {
     }
 
     fn add_column(&mut self, name: &str, essential: bool, options: &TraceOptions) -> usize {
-        let column = self.columns.iter().position(|column| column.name == name).unwrap_or_else(|| {
+        let column = self.column(name).unwrap_or_else(|| {
             let renamed = options.columns.iter().rfind(|(other, _)| other == name).map(|(_, title)| title.as_str());
             let title = renamed.unwrap_or(name).into();
             self.columns.push(Column { name: name.into(), title, essential: renamed.is_some() });

@@ -31,7 +31,7 @@ pub struct Stamps {
     unit: u64,
     /// The nanoseconds in the last of so many decimal places; 0 where that is no whole number.
     place_values: [u64; 20],
-    format: Option<String>,
+    pub format: Option<String>,
     /// That of the first time read.
     pub notation: Option<Notation>,
 }
@@ -76,7 +76,9 @@ impl Stamps {
     fn recognised(&self, text: &str, marks: &mut Marks) -> Result<(Notation, Stamp)> {
         let has_iso_date = text.as_bytes().get(4) == Some(&b'-') && text.as_bytes().get(7) == Some(&b'-');
         if has_iso_date {
-            return date(text).map_err(|error| not_a_time(text, &format!(": {error}")));
+            return date(text)
+                .map(|(local, offset)| dated(local, offset))
+                .map_err(|error| not_a_time(text, &format!(": {error}")));
         }
         if text.contains(':') {
             let with_short_hour = || text.parse().or_else(|_| format!("0{text}").parse());
@@ -107,17 +109,19 @@ fn not_a_time(text: &str, reason: &str) -> Error {
         .help(format!("give its form in strftime's letters, such as `--time-format '%d{mark}%m{mark}%Y %H:%M:%S'`"))
 }
 
-fn date(text: &str) -> std::result::Result<(Notation, Stamp), jiff::Error> {
+/// The local time of an ISO 8601 date, and its zone if it has one.
+pub fn date(text: &str) -> std::result::Result<(DateTime, Option<Offset>), jiff::Error> {
     // Go and databases put a space before the zone, and some call it UTC.
     let (text, is_utc) = text.strip_suffix("UTC").map_or((text, false), |rest| (rest.trim_end(), true));
     let joined = text.rsplit_once(' ').filter(|(_, zone)| zone.starts_with(['+', '-', 'Z']));
     let joined = joined.map(|(time, zone)| [time, zone].concat());
     let pieces = Pieces::parse(joined.as_deref().unwrap_or(text))?;
     let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-    Ok(dated(local, pieces.to_numeric_offset().or(is_utc.then_some(Offset::UTC))))
+    Ok((local, pieces.to_numeric_offset().or(is_utc.then_some(Offset::UTC))))
 }
 
-fn formatted(text: &str, format: &str) -> Result<(Notation, Stamp)> {
+/// Reads a time that is written in strftime's `format`.
+pub fn formatted(text: &str, format: &str) -> Result<(Notation, Stamp)> {
     let read = || {
         let parts = strtime::parse(format, text)?;
         let has_date = parts.year().is_some() || parts.month().is_some() || parts.day().is_some();
@@ -139,6 +143,11 @@ pub fn dated(local: DateTime, offset: Option<Offset>) -> (Notation, Stamp) {
         .map_or((Notation::LocalDate, stamp), |east| (Notation::ZonedDate, stamp - i128::from(east.seconds()) * SECOND))
 }
 
+/// The instant that is `stamp` after the start of 1970, if the calendar reaches it.
+pub fn instant(stamp: Stamp) -> Option<Timestamp> {
+    Timestamp::from_duration(SignedDuration::try_from_nanos_i128(stamp)?).ok()
+}
+
 fn time_of_day(time: civil::Time) -> (Notation, Stamp) {
     (Notation::TimeOfDay, time.duration_since(civil::Time::midnight()).as_nanos())
 }
@@ -155,8 +164,7 @@ impl Notation {
 
     /// `stamp` in this notation. A zoned date is given in UTC, and a number in the trace's unit if that is exact.
     pub fn show(self, stamp: Stamp) -> String {
-        let instant = SignedDuration::try_from_nanos_i128(stamp).and_then(|since| Timestamp::from_duration(since).ok());
-        match (self, instant) {
+        match (self, instant(stamp)) {
             (Notation::ZonedDate, Some(instant)) => instant.to_string(),
             (Notation::LocalDate, Some(instant)) => Offset::UTC.to_datetime(instant).to_string(),
             (Notation::TimeOfDay, Some(instant)) => Offset::UTC.to_datetime(instant).time().to_string(),

@@ -9,6 +9,7 @@ use crate::text::count;
 use memchr::{memchr, memchr_iter};
 
 /// A table whose header has been found.
+#[derive(Clone)]
 pub struct Table {
     pub splitter: Splitter,
     pub titles: Vec<String>,
@@ -50,6 +51,7 @@ impl Table {
 }
 
 /// Splits records at one separator.
+#[derive(Clone)]
 pub struct Splitter {
     pub separator: u8,
 }
@@ -162,10 +164,13 @@ impl Splitter {
         }
         if has_escapes {
             let mut is_escape = false;
-            cells.push_unescaped(text.iter().copied().filter(|&byte| {
-                is_escape = byte == b'"' && !is_escape;
-                !is_escape
-            }));
+            cells.push_unescaped(
+                open + 1..close,
+                text.iter().copied().filter(|&byte| {
+                    is_escape = byte == b'"' && !is_escape;
+                    !is_escape
+                }),
+            );
         } else {
             cells.push(open + 1..close);
         }

@@ -16,6 +16,9 @@ pub struct Timeline {
     /// A property for which it matters when clocks start.
     depends_on_start: Option<String>,
     pub(super) notation: Notation,
+    pub(super) marks: Marks,
+    /// Whether rows have times, from a column or from their arrival.
+    pub has_times: bool,
     /// The stamp of time 0, once it is known.
     origin: Option<Stamp>,
     /// The latest stamp so far, and its line.
@@ -26,28 +29,32 @@ pub struct Timeline {
 
 enum Start {
     Unsaid,
+    /// Nothing depends on it.
+    Anywhere,
     First,
     At(Notation, Stamp),
 }
 
 impl Timeline {
     pub(super) fn new(plans: &[&Plan], options: &TraceOptions, mut stamps: Stamps) -> Result<Timeline> {
-        let notation = Notation::Number(SECOND as u64);
-        let start = match options.start.as_deref().filter(|_| options.needs_time(plans)) {
+        let (notation, mut marks) = (Notation::Number(SECOND as u64), Marks::new(options.decimal));
+        let start = match options.start.as_deref() {
+            _ if !options.needs_time(plans) => Start::Anywhere,
             None => Start::Unsaid,
             Some("first") => Start::First,
             Some(time) => {
-                let stamp = stamps.read(time.as_bytes(), &mut Marks::new(options.decimal));
+                let stamp = stamps.read(time.as_bytes(), &mut marks);
                 let stamp =
                     stamp.map_err(|error| error.help("write `first`, or a time as the trace does").at("--start"))?;
                 Start::At(stamps.notation.unwrap_or(notation), stamp)
             }
         };
         // Stamps on arrival count from the command's start, so a deadline can pass before any row comes.
-        let origin = (options.clock == Clock::Arrival && matches!(start, Start::Unsaid)).then_some(0);
+        let origin = (options.clock == Clock::Arrival && matches!(start, Start::Unsaid | Start::Anywhere)).then_some(0);
         let depends_on_start = plans.iter().find(|plan| plan.depends_on_start()).map(|plan| plan.name.clone());
         let slack = options.reorder.unwrap_or(0).into();
-        Ok(Timeline { start, depends_on_start, notation, origin, latest: (Stamp::MIN / 2, 0), slack })
+        let has_times = options.clock == Clock::Arrival;
+        Ok(Timeline { start, depends_on_start, notation, marks, has_times, origin, latest: (Stamp::MIN / 2, 0), slack })
     }
 
     /// Notes the stamp of the next line, which may not be further back than the slack allows.
@@ -109,6 +116,7 @@ impl Timeline {
                 .help("say when its clocks start: `--start first`, or `--start TIME`"))
             }
             (Start::Unsaid, Notation::Number(_), _) => Ok(0),
+            (Start::Anywhere, Notation::Number(_), _) => Ok(first.min(0)),
             _ => Ok(first),
         }
     }

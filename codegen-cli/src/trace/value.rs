@@ -7,8 +7,9 @@ use crate::text::quoted;
 use enforce_compiler::plan::{Integer, Type, Value};
 use enforce_runtime::Datum;
 
-const BOOLEANS: [(&str, &str); 6] =
-    [("false", "true"), ("0", "1"), ("no", "yes"), ("off", "on"), ("f", "t"), ("n", "y")];
+/// A data frame with gaps writes its booleans as floats.
+const BOOLEANS: [(&str, &str); 7] =
+    [("false", "true"), ("0", "1"), ("no", "yes"), ("off", "on"), ("f", "t"), ("n", "y"), ("0.0", "1.0")];
 
 /// Overwrites `value`, which is of type `ty`, with what `cell` says.
 #[inline(always)]
@@ -57,10 +58,23 @@ fn spelt_boolean(cell: &[u8]) -> Result<bool> {
     let is = |word: &str| cell.trim_ascii().eq_ignore_ascii_case(word.as_bytes());
     match BOOLEANS.iter().find(|(no, yes)| is(no) || is(yes)) {
         Some((_, yes)) => Ok(is(yes)),
-        // A data frame with gaps writes its booleans as floats.
-        None if is("0.0") || is("1.0") => Ok(is("1.0")),
         None => Err(not_a(cell, Type::Bool).help("write true or false, 1 or 0, yes or no")),
     }
+}
+
+/// The opposite of the boolean in `cell`, spelt in the same way and the same letter case.
+pub fn negated(cell: &str) -> String {
+    let opposite = |&(no, yes): &(&'static str, &'static str)| {
+        [(no, yes), (yes, no)].into_iter().find(|(word, _)| cell.eq_ignore_ascii_case(word)).map(|(_, other)| other)
+    };
+    let mut word = String::from(BOOLEANS.iter().find_map(opposite).unwrap_or(cell));
+    let capitals = match cell.starts_with(char::is_uppercase) {
+        true if cell.contains(char::is_lowercase) => 1,
+        true => word.len(),
+        false => 0,
+    };
+    word[..capitals].make_ascii_uppercase();
+    word
 }
 
 #[inline(never)]

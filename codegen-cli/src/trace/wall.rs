@@ -22,15 +22,23 @@ pub struct Wall {
     anchor: Option<(Stamp, Instant)>,
     /// If stamps are whole seconds, one of 2 s may stand for 2.9 s.
     has_whole_seconds: bool,
+    grace: Stamp,
     pub is_live: bool,
 }
 
 impl Wall {
-    pub fn new(clock: Clock, is_stream: bool) -> Wall {
+    /// If rows are stamped on arrival and `is_punctual`, no time is allowed for one to be read.
+    pub fn new(clock: Clock, is_stream: bool, is_punctual: bool) -> Wall {
         let (started, stamps_rows) = (Instant::now(), clock == Clock::Arrival);
         let clock = if is_stream || stamps_rows { clock } else { Clock::Rows };
         let (anchor, is_live) = (stamps_rows.then_some((0, started)), matches!(clock, Clock::Live | Clock::Arrival));
-        Wall { clock, started, anchor, has_whole_seconds: !stamps_rows, is_live }
+        let grace = if stamps_rows && is_punctual { 0 } else { GRACE };
+        Wall { clock, started, anchor, has_whole_seconds: !stamps_rows, grace, is_live }
+    }
+
+    /// Whether rows are waited for, so that one which still comes late is worth a warning.
+    pub fn has_grace(&self) -> bool {
+        self.grace > 0
     }
 
     /// The stamp of rows that arrived then, if rows are stamped on arrival.
@@ -51,7 +59,7 @@ impl Wall {
     pub fn until_past(&self, stamp: Stamp, timeline: &Timeline) -> Option<Duration> {
         let (anchor, arrived) = self.anchor?;
         let next = if self.has_whole_seconds { (stamp.div_euclid(SECOND) + 1) * SECOND } else { stamp + 1 };
-        let wait = (next - anchor + timeline.slack + GRACE).clamp(0, u64::MAX.into());
+        let wait = (next - anchor + timeline.slack + self.grace).clamp(0, u64::MAX.into());
         Some(Duration::from_nanos(wait as u64).saturating_sub(arrived.elapsed()))
     }
 }

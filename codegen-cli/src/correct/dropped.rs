@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::files;
-use crate::trace::Head;
+use crate::trace::{Head, csv_quoted, split_line_end};
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -23,15 +23,13 @@ impl DroppedRows {
     }
 
     pub fn head(&mut self, head: &Head) -> Result<()> {
-        self.separator = Some(head.separator.into());
-        self.write(without_line_end(&head.header), &format!("{}{REASON}", char::from(head.separator)))
+        self.separator = Some(head.separator().into());
+        self.write(split_line_end(&head.header).0, &format!("{}{REASON}", char::from(head.separator())))
     }
 
     pub fn add(&mut self, row: &[u8], reason: &str) -> Result<()> {
         match self.separator {
-            Some(separator) => {
-                self.write(without_line_end(row), &format!("{separator}\"{}\"", reason.replace('"', "\"\"")))
-            }
+            Some(separator) => self.write(split_line_end(row).0, &format!("{separator}{}", csv_quoted(reason))),
             None => {
                 let members = row.trim_ascii().strip_suffix(b"}").unwrap_or_default().trim_ascii();
                 let comma = if members == b"{" { "" } else { "," };
@@ -48,9 +46,4 @@ impl DroppedRows {
         let written = self.file.write_all(row).and_then(|()| writeln!(self.file, "{addition}"));
         written.map_err(|error| files::cannot("write", &self.path, &error))
     }
-}
-
-fn without_line_end(line: &[u8]) -> &[u8] {
-    let line = line.strip_suffix(b"\n").unwrap_or(line);
-    line.strip_suffix(b"\r").unwrap_or(line)
 }
