@@ -1,9 +1,18 @@
 //! Runs a compiled property on the oracle's traces, and checks all that it says against the oracle.
 
+pub mod corrected;
+
 use enforce::runtime::{Logic, Moment, Place};
 use enforce::{Cause, Checker, Enforcer, Role, Time, Violation};
+use enforce_compiler::interpret::{Interpreter, Step};
+use enforce_compiler::plan::{Type, Value};
 use enforce_oracle::{Oracle, Report, Requirement, Trace};
 use std::collections::BTreeSet;
+
+/// The seeds of the properties to try: a hundred, or as many as `ENFORCE_SEEDS` says.
+pub fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("ENFORCE_SEEDS").map_or(100, |seeds| seeds.parse().expect("a number"))
+}
 
 /// What a monitor said of a trace.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -174,9 +183,21 @@ pub fn is_beyond_oracle(property: &enforce_oracle::Property, compiled: &enforce_
 
 /// Runs a property in the interpreter.
 pub fn interpret(plan: &enforce_compiler::Plan, oracle: &Oracle, trace: &Trace) -> Run {
-    use enforce_compiler::interpret::{Interpreter, Step};
-    use enforce_compiler::plan::{Type, Value};
-    let property = oracle.property();
+    let steps = translate(plan, oracle.property(), trace);
+    let events: Vec<_> =
+        steps.iter().map(|step| step.as_ref().map(|(event, values)| Step { event: *event, values })).collect();
+    let interpreter = Interpreter::new(plan);
+    let mut checker = Checker::new(&interpreter);
+    checker.expect_verdicts();
+    run(checker, Enforcer::new(&interpreter), trace, &events)
+}
+
+/// For each row that is a step, its position in the plan's events and a value for each of the plan's inputs.
+fn translate(
+    plan: &enforce_compiler::Plan,
+    property: &enforce_oracle::Property,
+    trace: &Trace,
+) -> Vec<Option<(usize, Vec<Value>)>> {
     let values = |step: &enforce_oracle::Step| {
         let key = property.key.iter().zip([step.key.map(i64::from)]);
         let signals = property.signals.iter().map(|signal| &signal.name).zip(step.signals.iter().copied().map(Some));
@@ -188,11 +209,5 @@ pub fn interpret(plan: &enforce_compiler::Plan, oracle: &Oracle, trace: &Trace) 
         let named = |event: usize| plan.events.iter().position(|other| other.name == property.events[event].name);
         (step.event.and_then(named).unwrap_or(0), Vec::from_iter(plan.inputs.iter().map(value)))
     };
-    let steps: Vec<_> = trace.rows.iter().map(|row| row.step.as_ref().map(values)).collect();
-    let events: Vec<_> =
-        steps.iter().map(|step| step.as_ref().map(|(event, values)| Step { event: *event, values })).collect();
-    let interpreter = Interpreter::new(plan);
-    let mut checker = Checker::new(&interpreter);
-    checker.expect_verdicts();
-    run(checker, Enforcer::new(&interpreter), trace, &events)
+    trace.rows.iter().map(|row| row.step.as_ref().map(values)).collect()
 }

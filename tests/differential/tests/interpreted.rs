@@ -1,13 +1,9 @@
 //! The compiler and the interpreter agree with the oracle on seeded properties. `ENFORCE_SEEDS` runs more of them.
 
 use enforce_compiler::{Depth, Severity, Source, compile};
-use enforce_differential::{interpret, is_beyond_oracle, is_comparable};
+use enforce_differential::{interpret, is_beyond_oracle, is_comparable, seeds};
 use enforce_oracle::generate::{self, Family};
 use enforce_oracle::{Mechanism, Oracle, Property, Refusal, Ruling, Trace};
-
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("ENFORCE_SEEDS").map_or(100, |seeds| seeds.parse().expect("a number"))
-}
 
 fn agrees(family: Family) {
     let mut skipped = 0;

@@ -8,9 +8,10 @@ impl Oracle {
     /// For each row, whether the enforcer lets it through. A row that only advances time always passes.
     ///
     /// # Panics
-    /// If the property has no `enforce` line, or has a bounded formula.
+    /// If the property does not enforce `halt` or `suppress`, or has a bounded formula.
     pub fn enforce(&self, trace: &Trace) -> Vec<bool> {
         let mechanism = self.property.mechanism.expect("the property has an `enforce` line");
+        assert!(matches!(mechanism, Mechanism::Halt | Mechanism::Suppress), "{mechanism:?} corrects");
         assert!(self.machines.iter().all(Option::is_some), "a bounded formula has no exact enforcer");
         let mut bindings = Binding::all(self, trace);
         let mut halted = vec![false; bindings.len()];

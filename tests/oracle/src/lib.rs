@@ -19,6 +19,7 @@ mod alphabet;
 mod binding;
 mod bounded;
 mod class;
+mod correct;
 mod derivative;
 mod enforcer;
 pub mod generate;
@@ -35,6 +36,7 @@ mod timed;
 
 pub use bounded::Failure;
 pub use class::Class;
+pub use correct::{Correction, Corrections, Dropped, Emitted, Reason, Source};
 pub use model::*;
 pub use monitor::{Judgement, Report};
 pub use refusal::{Refusal, Ruling};

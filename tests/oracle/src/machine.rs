@@ -77,7 +77,7 @@ impl Machine {
     }
 
     /// Verdicts over finite continuations.
-    fn accepting(moves: Vec<Vec<usize>>, accepted: &[bool]) -> Self {
+    pub fn accepting(moves: Vec<Vec<usize>>, accepted: &[bool]) -> Self {
         let machine = Self::bare(moves);
         let can_hold = machine.can_reach(|node| accepted[node]);
         let can_fail = machine.can_reach(|node| !accepted[node]);

@@ -36,9 +36,22 @@ impl fmt::Display for Property {
         match self.mechanism {
             Some(Mechanism::Halt) => writeln!(f, "    enforce halt;")?,
             Some(Mechanism::Suppress) => writeln!(f, "    enforce suppress;")?,
+            Some(Mechanism::Delay) => writeln!(f, "    enforce delay;")?,
+            Some(Mechanism::Transaction) => writeln!(f, "    enforce transaction;")?,
+            Some(Mechanism::Insert) => writeln!(f, "    enforce insert {};", self.list(|it| &self.events[it].name))?,
+            Some(Mechanism::Shield) => writeln!(f, "    enforce shield {};", self.list(|it| &self.signals[it].name))?,
             None => {}
         }
+        if let Some(capacity) = self.capacity {
+            writeln!(f, "    capacity {capacity};")?;
+        }
         writeln!(f, "}}")
+    }
+}
+
+impl Property {
+    fn list<'a>(&self, name: impl Fn(usize) -> &'a str) -> String {
+        self.listed.iter().copied().map(name).collect::<Vec<_>>().join(", ")
     }
 }
 

@@ -34,14 +34,14 @@ impl Generator {
         }
     }
 
-    fn flags(&mut self, count: usize) {
+    pub(super) fn flags(&mut self, count: usize) {
         for name in &["p", "q", "r"][..count] {
             self.conditions.push(Formula::Signal(self.property.signals.len()));
             self.property.signals.push(Signal { name: name.to_string(), boolean: true });
         }
     }
 
-    fn data(&mut self) {
+    pub(super) fn data(&mut self) {
         let count = self.rng.usize(0..=1);
         self.flags(count);
         let size = self.field();
@@ -108,7 +108,7 @@ impl Generator {
     }
 
     /// The percentages are for each event binding the key, and for the property having creation events.
-    fn key(&mut self, keyed: u8, creation: u8) {
+    pub(super) fn key(&mut self, keyed: u8, creation: u8) {
         self.property.key = Some("k".into());
         let creates = self.chance(creation);
         for event in 0..self.property.events.len() {
@@ -118,7 +118,7 @@ impl Generator {
     }
 
     /// Leaves the first event controllable. The language does not show how to spell an uncontrollable creation event.
-    fn uncontrollable(&mut self) {
+    pub(super) fn uncontrollable(&mut self) {
         let last = self.property.events.len() - 1;
         for event in 1..=last {
             if event == last || self.chance(20) {

@@ -2,6 +2,7 @@
 //! Each depends only on its seed, so a build script and a test can make the same one.
 
 mod automaton;
+mod corrected;
 mod declarations;
 mod formula;
 mod regex;
@@ -9,6 +10,7 @@ mod traces;
 
 use fastrand::Rng;
 
+pub use corrected::{Recipe, Shape};
 pub use traces::trace;
 
 use crate::{Formula, Mechanism, Oracle, Property, Requirement, Ruling};

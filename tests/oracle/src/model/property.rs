@@ -24,6 +24,10 @@ pub struct Property {
     pub requirements: Vec<Requirement>,
     /// Its `enforce` line.
     pub mechanism: Option<Mechanism>,
+    /// The events that `insert` may emit, or the signals that `shield` may rewrite.
+    pub listed: Vec<usize>,
+    /// Its `capacity` line.
+    pub capacity: Option<usize>,
     /// Seeds the choice of spellings and parentheses. It never changes the meaning.
     pub style: u64,
 }
@@ -75,6 +79,14 @@ pub enum Mechanism {
     Halt,
     /// Drops it.
     Suppress,
+    /// Holds it until it can go out.
+    Delay,
+    /// Holds events until the trace is accepted again.
+    Transaction,
+    /// Emits listed events that make it legal.
+    Insert,
+    /// Rewrites its listed signals.
+    Shield,
 }
 
 impl Property {

@@ -1,0 +1,91 @@
+//! The interpreter's corrector agrees with the oracle on seeded properties. `ENFORCE_SEEDS` runs more of them.
+
+use std::collections::BTreeMap;
+
+use enforce_compiler::{Depth, Source, compile};
+use enforce_differential::corrected::Comparison;
+use enforce_differential::{is_comparable, seeds};
+use enforce_oracle::Mechanism::{Delay, Insert, Shield, Transaction};
+use enforce_oracle::Oracle;
+use enforce_oracle::generate::Shape::{Guards, LowerBounds, Mixed, Several, Untimed, Windows};
+use enforce_oracle::generate::{self, Recipe};
+
+const TRACES: u64 = 5;
+
+fn agrees(recipe: Recipe) {
+    // How many properties were not compared, by reason.
+    let mut skipped = BTreeMap::<String, usize>::new();
+    for property in seeds().map(|seed| recipe.property(seed)) {
+        let compiled = compile(Source::File(&property.to_string()), Depth::Plan);
+        if compiled.has_errors() {
+            *skipped.entry(compiled.diagnostics[0].message.replace(&property.name, "P")).or_default() += 1;
+        } else if !is_comparable(&compiled.properties[0].plan) {
+            *skipped.entry("beyond the oracle".into()).or_default() += 1;
+        } else {
+            let oracle = Oracle::new(&property);
+            let comparison = Comparison::new(&compiled.properties[0].plan, &oracle);
+            (0..TRACES).for_each(|seed| comparison.assert_agrees(&generate::trace(&oracle, seed)));
+        }
+    }
+    println!("skipped: {skipped:?}");
+    assert!(skipped.values().sum::<usize>() * 3 <= seeds().count(), "too few properties were compared");
+}
+
+macro_rules! recipes {
+    ($($(#[$attribute:meta])* $test:ident: $mechanism:ident $shape:ident $($option:ident)*,)*) => {$(
+        #[test]
+        $(#[$attribute])*
+        fn $test() {
+            agrees(Recipe { $($option: true,)* ..Recipe::new($mechanism, $shape) });
+        }
+    )*};
+}
+
+recipes! {
+    delay_agrees_without_clocks: Delay Untimed,
+    delay_agrees_on_lower_bounds: Delay LowerBounds,
+    delay_agrees_on_any_guards: Delay Guards,
+    delay_agrees_on_formulas_and_regexes: Delay Mixed,
+    delay_agrees_on_several_requirements: Delay Several,
+    delay_agrees_on_windows: Delay Windows,
+    delay_agrees_with_a_key: Delay Guards keyed,
+    delay_agrees_on_keyed_windows: Delay Windows keyed,
+    #[ignore = "a full queue refuses an event that would empty it"]
+    delay_agrees_with_a_capacity: Delay Guards bounded,
+    delay_agrees_on_keyed_windows_with_a_capacity: Delay Windows keyed bounded,
+
+    delay_plays_the_game_without_clocks: Delay Untimed uncontrollable,
+    delay_plays_the_game_on_lower_bounds: Delay LowerBounds uncontrollable,
+    delay_plays_the_game_on_any_guards: Delay Guards uncontrollable,
+    delay_plays_the_game_on_formulas_and_regexes: Delay Mixed uncontrollable,
+    delay_plays_the_game_on_several_requirements: Delay Several uncontrollable,
+    delay_plays_the_game_on_windows: Delay Windows uncontrollable,
+    delay_plays_the_game_with_a_key: Delay Guards uncontrollable keyed,
+    delay_plays_the_game_on_keyed_lower_bounds: Delay LowerBounds uncontrollable keyed,
+    delay_plays_the_game_on_keyed_windows: Delay Windows uncontrollable keyed,
+    #[ignore = "a full queue refuses an event that would empty it"]
+    delay_plays_the_game_with_a_capacity: Delay Guards uncontrollable bounded,
+    delay_plays_the_game_without_clocks_with_a_capacity: Delay Untimed uncontrollable bounded,
+
+    transaction_agrees_on_automata: Transaction Untimed,
+    transaction_agrees_on_formulas_and_regexes: Transaction Mixed,
+    transaction_agrees_with_a_key_and_a_capacity: Transaction Untimed keyed bounded,
+
+    insert_agrees_without_clocks: Insert Untimed,
+    insert_agrees_on_formulas_and_regexes: Insert Mixed,
+    insert_agrees_on_any_guards: Insert Guards,
+    insert_agrees_on_windows: Insert Windows,
+    insert_agrees_with_a_key: Insert Guards keyed,
+    insert_agrees_on_keyed_windows: Insert Windows keyed,
+    #[ignore = "the empty binding is completed with keyed events"]
+    insert_agrees_with_a_key_and_broadcasts: Insert Untimed uncontrollable keyed,
+    insert_agrees_with_uncontrollable_events: Insert Untimed uncontrollable,
+    #[ignore = "a deadline that an insertion meets counts as a risk"]
+    insert_agrees_on_windows_with_uncontrollable_events: Insert Windows uncontrollable,
+    #[ignore = "a deadline that an insertion meets counts as a risk"]
+    insert_agrees_with_clocks_and_uncontrollable_events: Insert Guards uncontrollable,
+
+    shield_agrees_on_automata: Shield Untimed,
+    shield_agrees_on_formulas: Shield Mixed,
+    shield_agrees_with_a_key: Shield Mixed keyed,
+}
