@@ -31,13 +31,15 @@
 //! | put a property on an impl block, a function or a module | [`macro@property`] and [`Monitor`] |
 //! | feed a named property from anywhere | [`spec!`] or [`include_spec!`], and [`macro@event`] |
 //! | run one as a plain value, also in `no_std` | [`Property::checker`] and [`Property::enforcer`] |
+//! | hold, add or rewrite the items of an iterator or a stream | `Property::corrector` |
 //! | log violations instead of panicking | [`set_handler`] |
 //! | give a test its own monitors, clock and handler | `Scope` |
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` (default) | the monotonic clock, test scopes, closures as handlers |
-//! | `alloc` | keys and `str` variables without `std` |
+//! | `alloc` | keys, `str` variables and correctors without `std` |
+//! | `stream` | `Corrector::correct_stream`, on tokio's time |
 //! | `tokio` | tokio's clock |
 //! | `tracing` | `handler::log` writes a `tracing` event |
 //!

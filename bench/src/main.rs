@@ -5,6 +5,7 @@
 mod builds;
 mod cli;
 mod deadlines;
+mod delay;
 mod race;
 mod spot;
 mod step;
@@ -16,13 +17,14 @@ use anyhow::{Context, Result, bail};
 
 type Group = (&'static str, fn() -> Result<()>);
 
-const GROUPS: [Group; 6] = [
+const GROUPS: [Group; 7] = [
     ("step", step::run),
     ("spot", spot::run),
     ("build", builds::run),
     ("timescales", timescales::run),
     ("cli", cli::run),
     ("deadlines", deadlines::run),
+    ("delay", delay::run),
 ];
 
 fn main() -> Result<()> {

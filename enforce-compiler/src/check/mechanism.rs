@@ -52,7 +52,7 @@ impl Checker<'_> {
             None => Diagnostic::error(name.span, format!("`{}` is not {wanted}", name.text)).suggest(
                 &name.text,
                 candidates.iter().map(|(_, text)| *text),
-                &format!("`{mechanism}` takes {wanted} of this property, or several"),
+                format!("`{mechanism}` takes {wanted} of this property, or several"),
             ),
         };
         self.fail(error)

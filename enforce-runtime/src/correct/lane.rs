@@ -4,6 +4,7 @@ use super::position::Position;
 use super::prospects::{EMPTY, Prospects};
 use super::{Driver, Hold, Letter, Reason, Rules, dates};
 use crate::Time;
+use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
@@ -30,11 +31,20 @@ pub struct Lane<T> {
     dates: VecDeque<Time>,
     /// How many of the dates are final.
     fixed: usize,
+    /// How far [`Self::last_hold`] has looked ahead.
+    forecast: Option<Box<Forecast>>,
+}
+
+/// Under [`Driver::Earliest`], where the output will stand once a front of the queue has gone out.
+struct Forecast {
+    position: Position,
+    length: usize,
+    end: Time,
 }
 
 impl<T> Lane<T> {
     pub fn new(position: Position) -> Self {
-        Lane { position, queue: VecDeque::new(), dates: VecDeque::new(), fixed: 0 }
+        Lane { position, queue: VecDeque::new(), dates: VecDeque::new(), fixed: 0, forecast: None }
     }
 
     /// When the head goes out, with its place in the input.
@@ -112,6 +122,7 @@ impl<T> Lane<T> {
         if self.queue.get(self.fixed).is_none_or(is_hopeful) {
             return;
         }
+        self.forecast = None;
         for held in self.queue.split_off(self.fixed) {
             self.admit(rules, prospects, held, now).unwrap_or_else(|(held, _)| dropped(held));
         }
@@ -146,21 +157,54 @@ impl<T> Lane<T> {
         }
         if rules.driver == Driver::Earliest {
             self.plan(rules, prospects, date);
+            self.forecast.take_if(|forecast| forecast.length <= 1);
+            self.forecast.iter_mut().for_each(|forecast| forecast.length -= 1);
         }
         Some(head.payload)
     }
 
+    /// Takes an uncontrollable step, ahead of the queue.
+    pub fn overtake(&mut self, rules: &Rules<'_>, letter: Letter, now: Time) {
+        self.position.step(rules, letter, now);
+        self.forecast = None;
+    }
+
+    /// Takes every event out.
+    pub fn abandon(&mut self) -> impl Iterator<Item = T> {
+        self.forecast = None;
+        self.queue.drain(..).map(|held| held.payload)
+    }
+
     /// Each held event, with why it is held.
     pub fn holds(&self, rules: &Rules<'_>, prospects: &Prospects) -> Vec<(&Held<T>, Hold)> {
-        let (mut dates, mut position) = (self.dates.clone(), self.position.clone());
-        while let Some(&last) = dates.back().filter(|_| rules.driver == Driver::Earliest) {
-            position.step(rules, self.queue[dates.len() - 1].letter, last);
-            let next = self.queue.get(dates.len()).map(|held| (held.letter, held.prospect));
-            let Some(date) = next.and_then(|next| earliest(rules, prospects, &position, next, last)) else { break };
-            dates.push_back(date);
+        let mut dates = self.dates.clone();
+        if let (Driver::Earliest, Some(end)) = (rules.driver, self.dates.front().copied()) {
+            let mut forecast = Forecast { position: self.position.clone(), length: 0, end };
+            dates = core::iter::from_fn(|| self.look_ahead(rules, prospects, &mut forecast)).collect();
         }
         let holds = dates.into_iter().map(Hold::Until).chain(core::iter::repeat(Hold::ForInput));
         self.queue.iter().zip(holds).collect()
+    }
+
+    /// Why the last event is held. It goes on from the previous answer, unless the plan has changed since.
+    pub fn last_hold(&mut self, rules: &Rules<'_>, prospects: &Prospects) -> Hold {
+        let mut dated = (self.dates.len(), self.dates.back().copied());
+        if let (Driver::Earliest, Some(end)) = (rules.driver, dated.1) {
+            let fresh = || Box::new(Forecast { position: self.position.clone(), length: 0, end });
+            let mut forecast = self.forecast.take().unwrap_or_else(fresh);
+            while self.look_ahead(rules, prospects, &mut forecast).is_some() {}
+            (dated, self.forecast) = ((forecast.length, Some(forecast.end)), Some(forecast));
+        }
+        dated.1.filter(|_| dated.0 == self.queue.len()).map_or(Hold::ForInput, Hold::Until)
+    }
+
+    /// Extends a forecast by an event, and gives its date.
+    fn look_ahead(&self, rules: &Rules<'_>, prospects: &Prospects, forecast: &mut Forecast) -> Option<Time> {
+        let next = self.queue.get(forecast.length)?;
+        forecast.end = earliest(rules, prospects, &forecast.position, (next.letter, next.prospect), forecast.end)?;
+        forecast.position.step(rules, next.letter, forecast.end);
+        forecast.length += 1;
+        Some(forecast.end)
     }
 }
 

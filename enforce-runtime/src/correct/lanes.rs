@@ -23,6 +23,8 @@ pub struct Binding<K, T> {
     /// The place in the input of its latest event that went out. Without one, its trace is not judged.
     pub latest: Option<u64>,
     due: Option<Due>,
+    /// Whether its key is free for another object.
+    is_retired: bool,
 }
 
 pub struct Lanes<L: KeyedLogic, T> {
@@ -38,7 +40,7 @@ const LEAST_ROOM: usize = 32;
 
 impl<L: KeyedLogic, T> Lanes<L, T> {
     pub fn new(start: Position) -> Self {
-        let base = Binding { key: None, lane: Lane::new(start), latest: None, due: None };
+        let base = Binding { key: None, lane: Lane::new(start), latest: None, due: None, is_retired: false };
         Lanes { all: vec![base], places: HashMap::new(), agenda: BinaryHeap::new(), room: LEAST_ROOM }
     }
 
@@ -54,22 +56,29 @@ impl<L: KeyedLogic, T> Lanes<L, T> {
         }
         let (place, base) = (self.all.len(), &self.all[0]);
         let (lane, latest) = (Lane::new(base.lane.position.clone()), base.latest);
-        self.all.push(Binding { key: Some(key.to_owned()), lane, latest, due: None });
+        self.all.push(Binding { key: Some(key.to_owned()), lane, latest, due: None, is_retired: false });
         self.places.insert(key.to_owned(), place);
         place
+    }
+
+    /// Frees a key, and returns the place of its lane.
+    pub fn retire(&mut self, key: &L::KeyRef) -> Option<usize> {
+        self.places.remove(key).inspect(|&place| self.all[place].is_retired = true)
     }
 
     /// Drops the lanes that behave like the empty binding. It leaves as much room again, so it is O(1) amortised.
     #[cold]
     fn drop_idle(&mut self, rules: &Rules<'_>, now: Time) {
         let base = self.all[0].lane.position.clone();
-        self.all.retain(|Binding { key, lane, latest, .. }| {
+        self.all.retain(|Binding { key, lane, latest, due, is_retired }| {
             let owes = latest.is_some() && !rules.accepting[lane.position.state];
-            key.is_none() || owes || !lane.queue.is_empty() || !lane.position.is_like(rules, &base, now)
+            let is_its_own = !is_retired && (owes || !lane.position.is_like(rules, &base, now));
+            key.is_none() || is_its_own || due.is_some() || !lane.queue.is_empty()
         });
         self.room = LEAST_ROOM.max(2 * self.all.len());
         self.all.shrink_to(self.room);
-        self.places = self.all.iter().zip(0..).filter_map(|(one, place)| Some((one.key.clone()?, place))).collect();
+        let current = self.all.iter().zip(0..).filter(|(one, _)| !one.is_retired);
+        self.places = current.filter_map(|(one, place)| Some((one.key.clone()?, place))).collect();
         self.rebuild_agenda();
     }
 

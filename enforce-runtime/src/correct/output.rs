@@ -42,6 +42,15 @@ pub enum Output<K, T> {
     },
 }
 
+impl<K, T> Output<K, T> {
+    /// When it happens.
+    pub fn at(&self) -> Time {
+        use Output::*;
+        let (Released { at, .. } | Rewritten { at, .. } | Inserted { at, .. } | Dropped { at, .. }) = self;
+        *at
+    }
+}
+
 /// Why an event does not go out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,5 +1,10 @@
 //! The enforcer, as a plain value, of a property that holds, adds or rewrites events.
 
+mod insert;
+mod iterator;
+#[cfg(feature = "stream")]
+mod stream;
+
 use super::lane::Held;
 use super::lanes::Lanes;
 use super::position::Position;
@@ -37,14 +42,16 @@ pub struct Corrector<L: Correctable, T> {
     /// How many events have come in.
     inputs: u64,
     held: usize,
+    /// The lane that an event was last offered to.
+    last_holder: usize,
 }
 
 impl<L: Correctable, T> Corrector<L, T> {
     /// A corrector that has seen no event.
     pub fn new(logic: L) -> Self {
         let (lanes, prospects) = (Lanes::new(Position::new(logic.rules(), Time::ZERO)), Prospects::new(logic.rules()));
-        let outputs = VecDeque::new();
-        Corrector { logic, lanes, prospects, outputs, now: Time::ZERO, is_started: false, inputs: 0, held: 0 }
+        let (outputs, now) = (VecDeque::new(), Time::ZERO);
+        Corrector { logic, lanes, prospects, outputs, now, is_started: false, inputs: 0, held: 0, last_holder: 0 }
     }
 
     /// Starts the clocks of a property without keys. Otherwise they start at the first event.
@@ -62,13 +69,31 @@ impl<L: Correctable, T> Corrector<L, T> {
     /// Takes an input. What becomes of it, and of all that was due before it, comes out of [`poll`](Self::poll).
     #[inline]
     pub fn push(&mut self, event: L::Event<'_>, payload: T, now: Time) {
+        let (place, letter) = self.arrive(event, now);
+        self.decide(place, letter, payload);
+    }
+
+    /// Like [`push`](Self::push), for an event that borrows from its payload.
+    #[inline]
+    pub fn push_item(&mut self, item: T, now: Time, event_of: impl for<'a> FnOnce(&'a T) -> L::Event<'a>) {
+        let (place, letter) = self.arrive(event_of(&item), now);
+        self.decide(place, letter, item);
+    }
+
+    /// Runs what is due, and finds an input's lane and letter.
+    #[inline(always)]
+    fn arrive(&mut self, event: L::Event<'_>, now: Time) -> (usize, Letter) {
         self.start(now);
         while self.run_next(now) {}
         (self.now, self.inputs) = (self.now.max(now), self.inputs + 1);
+        let place = self.logic.key(&event).map_or(0, |key| self.lanes.place_of(self.logic.rules(), key, self.now));
+        (place, Letter { event: self.logic.event_number(event), answers: self.logic.answers(event) })
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, place: usize, letter: Letter, payload: T) {
         let (logic, now) = (self.logic, self.now);
-        let (rules, letter) =
-            (logic.rules(), Letter { event: logic.event_number(event), answers: logic.answers(event) });
-        let place = logic.key(&event).map_or(0, |key| self.lanes.place_of(rules, key, now));
+        let rules = logic.rules();
         let lane = &mut self.lanes.all[place].lane;
         let output = match logic.mechanism() {
             Some(Mechanism::Shield) => match repair::shield(rules, &mut lane.position, letter, now) {
@@ -118,6 +143,30 @@ impl<L: Correctable, T> Corrector<L, T> {
         all.into_iter().map(|(held, hold)| (&held.payload, hold)).collect()
     }
 
+    /// Why the event of the latest [`push`](Self::push) is held, if it is. Unlike [`held`](Self::held), it looks at
+    /// each queued event only once, unless an uncontrollable event changes the plan.
+    pub fn latest_hold(&mut self) -> Option<Hold> {
+        let lane = &mut self.lanes.all.get_mut(self.last_holder)?.lane;
+        (lane.queue.back()?.number == self.inputs).then(|| lane.last_hold(self.logic.rules(), &self.prospects))
+    }
+
+    /// Says that the object `key` has ended, so that an event with that key is from now on another's. What it holds
+    /// still goes out if time is all that it waits for. It does nothing if some event binds no key.
+    pub fn retire(&mut self, key: &L::KeyRef, now: Time) {
+        while self.run_next(now) {}
+        self.now = self.now.max(now);
+        let (logic, at) = (self.logic, self.now);
+        let Some(place) = (!logic.has_broadcasts()).then(|| self.lanes.retire(key)).flatten() else { return };
+        let lane = &mut self.lanes.all[place].lane;
+        if logic.mechanism() == Some(Mechanism::Insert) {
+            self.conclude(place, at);
+        } else if lane.due().is_none() {
+            self.held -= lane.queue.len();
+            let unfinished = |payload| Output::Dropped { payload, at, reason: Reason::Unfinished };
+            self.outputs.extend(lane.abandon().map(unfinished));
+        }
+    }
+
     /// Ends the input. Time runs on until nothing more is due, `insert` completes the trace, and what is still held is
     /// handed back as [`Reason::Unfinished`].
     pub fn finish(mut self) -> impl Iterator<Item = Output<L::Key, T>> {
@@ -151,7 +200,7 @@ impl<L: Correctable, T> Corrector<L, T> {
     /// Takes an uncontrollable step, ahead of the lane's queue.
     fn overtake(&mut self, place: usize, letter: Letter) {
         let binding = &mut self.lanes.all[place];
-        binding.lane.position.step(self.logic.rules(), letter, self.now);
+        binding.lane.overtake(self.logic.rules(), letter, self.now);
         binding.latest = Some(self.inputs);
         if self.logic.mechanism() == Some(Mechanism::Insert) {
             return self.watch_deadline(place);
@@ -164,6 +213,7 @@ impl<L: Correctable, T> Corrector<L, T> {
         if self.held == 0 {
             self.prospects.trim();
         }
+        self.last_holder = place;
         self.drop_hopeless(place);
         let (rules, lane, at) = (self.logic.rules(), &mut self.lanes.all[place].lane, self.now);
         let before = lane.queue.len();
@@ -171,7 +221,7 @@ impl<L: Correctable, T> Corrector<L, T> {
         if self.logic.mechanism() == Some(Mechanism::Transaction) {
             admitted = admitted.or_else(|(new, reason)| {
                 if reason == Reason::Hopeless {
-                    let abandoned = lane.queue.drain(..).map(|held| held.payload);
+                    let abandoned = lane.abandon();
                     self.outputs.extend(abandoned.map(|payload| Output::Dropped {
                         payload,
                         at,
@@ -198,54 +248,5 @@ impl<L: Correctable, T> Corrector<L, T> {
         lane.plan(self.logic.rules(), &self.prospects, self.now);
         let due = lane.due();
         self.lanes.schedule(place, due);
-    }
-}
-
-/// `enforce insert`.
-impl<L: Correctable, T> Corrector<L, T> {
-    /// Inserts the shortest run after which `finish` gives a position, moves there, and says whether there is one.
-    fn insert(&mut self, place: usize, at: Time, finish: impl Fn(&super::Game, &Position) -> Option<Position>) -> bool {
-        let (game, binding) = (&self.prospects.game, &mut self.lanes.all[place]);
-        let found =
-            repair::shortest_run(self.logic.rules(), game, (&binding.lane.position, at), |end| finish(game, end));
-        let Some((run, end)) = found else { return false };
-        self.outputs.extend(run.into_iter().map(|event| Output::Inserted { event, key: binding.key.clone(), at }));
-        (binding.lane.position, binding.latest) = (end, Some(self.inputs));
-        self.now = self.now.max(at);
-        self.watch_deadline(place);
-        true
-    }
-
-    /// The lane runs just after its deadline, once no input can come at that instant.
-    fn watch_deadline(&mut self, place: usize) {
-        let binding = &self.lanes.all[place];
-        let last = repair::deadline(&self.prospects.game, &binding.lane.position, self.now);
-        self.lanes.schedule(place, last.map(|last| (last.after(1), binding.latest.unwrap_or(0))));
-    }
-
-    fn meet_deadline(&mut self, place: usize, due: Time) {
-        let outlives = |game: &super::Game, end: &Position| end.is_in(&game.live, due).then(|| end.clone());
-        if !self.insert(place, Time::from_nanos(due.as_nanos() - 1), outlives) {
-            self.lanes.schedule(place, None);
-        }
-    }
-
-    /// Meets the deadlines that are left, then takes each trace to acceptance as early as one run of events can.
-    fn complete(&mut self) {
-        let logic = self.logic;
-        // Meeting a deadline may set the next one, for ever.
-        let rounds = logic.rules().accepting.len() * (logic.rules().clocks + 1) * self.lanes.all.len();
-        _ = (0..rounds).all(|_| self.run_next(Time::MAX));
-        let mut chances = Vec::new();
-        for (place, binding) in self.lanes.all.iter().enumerate().filter(|(_, binding)| binding.latest.is_some()) {
-            let instants = repair::openings(logic.rules(), &binding.lane.position, self.now);
-            chances.extend(instants.into_iter().map(|at| (at, binding.latest, place)));
-        }
-        chances.sort_unstable();
-        for (at, _, place) in chances {
-            if !logic.rules().accepting[self.lanes.all[place].lane.position.state] {
-                self.insert(place, at, |_, end| logic.rules().accepting[end.state].then(|| end.clone()));
-            }
-        }
     }
 }

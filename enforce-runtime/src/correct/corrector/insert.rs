@@ -1,0 +1,64 @@
+//! `enforce insert`: when events are added.
+
+use super::{Correctable, Corrector};
+use crate::Time;
+use crate::correct::position::Position;
+use crate::correct::{Game, Output, repair};
+use alloc::vec::Vec;
+
+impl<L: Correctable, T> Corrector<L, T> {
+    /// Inserts the shortest run after which `finish` gives a position, moves there, and says whether there is one.
+    pub(super) fn insert(
+        &mut self,
+        place: usize,
+        at: Time,
+        finish: impl Fn(&Game, &Position) -> Option<Position>,
+    ) -> bool {
+        let (game, binding) = (&self.prospects.game, &mut self.lanes.all[place]);
+        let found =
+            repair::shortest_run(self.logic.rules(), game, (&binding.lane.position, at), |end| finish(game, end));
+        let Some((run, end)) = found else { return false };
+        self.outputs.extend(run.into_iter().map(|event| Output::Inserted { event, key: binding.key.clone(), at }));
+        (binding.lane.position, binding.latest) = (end, Some(self.inputs));
+        self.now = self.now.max(at);
+        self.watch_deadline(place);
+        true
+    }
+
+    /// The lane runs just after its deadline, once no input can come at that instant.
+    pub(super) fn watch_deadline(&mut self, place: usize) {
+        let binding = &self.lanes.all[place];
+        let last = repair::deadline(&self.prospects.game, &binding.lane.position, self.now);
+        self.lanes.schedule(place, last.map(|last| (last.after(1), binding.latest.unwrap_or(0))));
+    }
+
+    pub(super) fn meet_deadline(&mut self, place: usize, due: Time) {
+        let outlives = |game: &Game, end: &Position| end.is_in(&game.live, due).then(|| end.clone());
+        if !self.insert(place, Time::from_nanos(due.as_nanos() - 1), outlives) {
+            self.lanes.schedule(place, None);
+        }
+    }
+
+    /// Meets the deadlines that are left, then takes each trace to acceptance as early as one run of events can.
+    pub(super) fn complete(&mut self) {
+        let logic = self.logic;
+        // Meeting a deadline may set the next one, for ever.
+        let rounds = logic.rules().accepting.len() * (logic.rules().clocks + 1) * self.lanes.all.len();
+        _ = (0..rounds).all(|_| self.run_next(Time::MAX));
+        let mut chances = Vec::new();
+        for (place, binding) in self.lanes.all.iter().enumerate() {
+            let instants = repair::openings(logic.rules(), &binding.lane.position, self.now);
+            chances.extend(instants.into_iter().map(|at| (at, binding.latest, place)));
+        }
+        chances.sort_unstable();
+        chances.into_iter().for_each(|(at, _, place)| self.conclude(place, at));
+    }
+
+    /// Takes a trace that has begun to acceptance, if a run of events at this instant can.
+    pub(super) fn conclude(&mut self, place: usize, at: Time) {
+        let (logic, binding) = (self.logic, &self.lanes.all[place]);
+        if binding.latest.is_some() && !logic.rules().accepting[binding.lane.position.state] {
+            self.insert(place, at, |_, end| logic.rules().accepting[end.state].then(|| end.clone()));
+        }
+    }
+}

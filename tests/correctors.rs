@@ -1,0 +1,180 @@
+//! Generated correctors, as a program uses them. `differential` tests their meaning against the oracle.
+
+use enforce::{Hold, Output, Property, Reason, Time};
+
+enforce::spec! {
+    property Maintenance {
+        event read, write, erase;
+        uncontrollable event begin, end;
+        require always !erase;
+        require always (write -> !(!end since begin) && !once[..2s] end);
+        enforce delay;
+    }
+
+    property Quota(user: str) {
+        event get(user, size: u32);
+        require always size <= 100;
+        require always count[..1s](get && size > 10) <= 2;
+        capacity 3;
+        enforce delay;
+    }
+
+    property Late {
+        event a, b;
+        clock x, y;
+        automaton {
+            state A { a -> B { reset y; } }
+            state B { b if x >= 10s && y <= 2s -> C; }
+            accepting state C { }
+        }
+        enforce delay;
+    }
+
+    property Whole {
+        event begin, put, commit;
+        match (begin put* commit)*;
+        enforce transaction;
+    }
+
+    property Answered(request: u32) {
+        event ask(request), answer(request);
+        require always (ask -> eventually[..=5s] answer);
+        enforce insert answer;
+    }
+
+    property Arbiter {
+        signal request: bool, grant: bool;
+        require always (request -> next grant);
+        require always (grant -> previously request);
+        enforce shield grant;
+    }
+}
+
+fn at(seconds: u64) -> Time {
+    Time::from_secs(seconds)
+}
+
+fn told<K: std::fmt::Debug, T: std::fmt::Debug>(outputs: impl Iterator<Item = Output<K, T>>) -> Vec<String> {
+    let words = |output| match output {
+        Output::Released { payload, at } => format!("{at} {payload:?}"),
+        Output::Rewritten { payload, at, signals } => format!("{at} {payload:?} negating {signals:b}"),
+        Output::Inserted { event, key, at } => format!("{at} event {event} for {key:?}"),
+        Output::Dropped { payload, at, reason } => format!("{at} {payload:?} {reason:?}"),
+    };
+    outputs.map(words).map(|line| line.replace('"', "")).collect()
+}
+
+#[test]
+fn writes_wait_for_the_end_of_maintenance() {
+    use Maintenance as M;
+    let events =
+        [M::erase(), M::begin(), M::read(), M::erase(), M::write(), M::end(), M::begin(), M::write(), M::end()];
+    let trace = [1, 2, 3, 3, 4, 5, 6, 7, 8].map(at).into_iter().zip(0..);
+    let outputs = told(M::corrector().correct(trace, |&number: &usize| events[number]));
+    assert_eq!(outputs, ["1 0 Hopeless", "2 1", "3 2", "3 3 Hopeless", "5 5", "6 6", "8 8", "10 4", "10 7"]);
+}
+
+#[test]
+fn it_says_why_an_event_is_held() {
+    let mut corrector = Maintenance::corrector();
+    corrector.push(Maintenance::begin(), "begin", at(1));
+    corrector.push(Maintenance::write(), "write", at(2));
+    corrector.push(Maintenance::read(), "read", at(2));
+    assert_eq!(corrector.held(), [(&"write", Hold::ForInput), (&"read", Hold::ForInput)]);
+
+    corrector.push(Maintenance::end(), "end", at(3));
+    assert_eq!(told(std::iter::from_fn(|| corrector.poll(at(4)))), ["1 begin", "3 end"]);
+    assert_eq!(corrector.held(), [(&"write", Hold::Until(at(5))), (&"read", Hold::Until(at(5)))]);
+    assert_eq!(corrector.deadline(), Some(at(5)));
+
+    corrector.push(Maintenance::begin(), "begin", at(4));
+    assert_eq!(told(corrector.finish()), ["4 begin", "4 write Unfinished", "4 read Unfinished"]);
+}
+
+#[test]
+fn an_event_can_borrow_from_its_item_and_each_key_has_a_queue() {
+    let sizes = [("ann", 20), ("ann", 21), ("ann", 22), ("bo", 23), ("ann", 1), ("ann", 200), ("ann", 24), ("ann", 25)];
+    let requests = sizes.map(|(user, size)| (at(0), (user.to_string(), size)));
+    let outputs = told(Quota::corrector().correct(requests, |(user, size)| Quota::get(user, *size)));
+    let at_once = ["0 (ann, 20)", "0 (ann, 21)", "0 (bo, 23)", "0 (ann, 200) Hopeless", "0 (ann, 25) Full"];
+    assert_eq!(outputs, [&at_once[..], &["1 (ann, 22)", "1 (ann, 1)", "1 (ann, 24)"]].concat());
+}
+
+#[test]
+fn a_key_that_is_not_idle_survives_the_eviction_of_others() {
+    let mut corrector = Quota::corrector();
+    (0..2).for_each(|_| corrector.push(Quota::get("ann", 20), None, at(0)));
+    (0..1000).for_each(|user| corrector.push(Quota::get(&user.to_string(), 1), None, at(0)));
+    corrector.push(Quota::get("ann", 20), Some("third"), at(0));
+    assert_eq!(corrector.held(), [(&Some("third"), Hold::Until(at(1)))]);
+}
+
+#[test]
+fn the_latest_hold_is_the_last_of_those_held() {
+    let (mut random, mut corrector, mut holds) = (fastrand::Rng::with_seed(1), Quota::corrector(), 0);
+    for (number, now) in (0..2000).map(|number| (number, Time::from_millis(number * 150))) {
+        corrector.push(Quota::get(["ann", "bo"][random.usize(..2)], random.u32(..40)), number, now);
+        let last = corrector.held().pop().filter(|(payload, _)| **payload == number).map(|(_, hold)| hold);
+        holds += usize::from(last.is_some());
+        assert_eq!(corrector.latest_hold(), last);
+    }
+    assert!(holds > 500);
+}
+
+#[test]
+fn a_retired_key_starts_afresh_and_its_queue_runs_out() {
+    let mut corrector = Quota::corrector();
+    (0..3).for_each(|number| corrector.push(Quota::get("ann", 20), number, at(0)));
+    corrector.retire("ann", at(0));
+    corrector.push(Quota::get("ann", 20), 3, at(0));
+    assert_eq!(told(corrector.finish()), ["0 0", "0 1", "0 3", "1 2"]);
+}
+
+#[test]
+fn a_later_guard_moves_an_earlier_date() {
+    let mut corrector = Late::corrector();
+    corrector.start(Time::ZERO);
+    corrector.push(Late::a(), 'a', at(1));
+    corrector.push(Late::b(), 'b', at(2));
+    assert_eq!(told(corrector.finish()), ["8 'a'", "10 'b'"]);
+}
+
+#[test]
+fn a_broken_transaction_is_dropped_whole() {
+    let events = [Whole::begin(), Whole::put(), Whole::begin(), Whole::commit(), Whole::put()];
+    let outputs = Vec::from_iter(Whole::corrector().correct((0..5).map(|n| (at(n), n)), |&n| events[n as usize]));
+    assert_eq!(outputs[0], Output::Dropped { payload: 0, at: at(2), reason: Reason::Abandoned });
+    assert_eq!(told(outputs.into_iter().skip(1)), ["2 1 Abandoned", "3 2", "3 3", "4 4 Hopeless"]);
+}
+
+#[test]
+fn an_answer_is_inserted_at_the_last_instant_after_any_input() {
+    let trace = [(1, Answered::ask(7)), (2, Answered::ask(8)), (6, Answered::ask(9)), (7, Answered::answer(8))];
+    let outputs = told(
+        Answered::corrector().correct(trace.map(|(time, _)| at(time)).into_iter().zip(0..), |&n: &usize| trace[n].1),
+    );
+    assert_eq!(outputs, ["1 0", "2 1", "6 2", "6 event 1 for Some(7)", "7 3", "11 event 1 for Some(9)"]);
+}
+
+#[test]
+fn a_shield_rewrites_only_what_it_must() {
+    let ticks = [(true, false), (false, false), (false, true)].map(|signals| (at(0), signals));
+    let outputs = told(Arbiter::corrector().correct(ticks, |&(request, grant)| Arbiter::tick(request, grant)));
+    assert_eq!(outputs, ["0 (true, false)", "0 (false, false) negating 1", "0 (false, true) negating 1"]);
+}
+
+#[cfg(feature = "stream")]
+#[tokio::test(start_paused = true)]
+async fn a_stream_yields_each_item_when_it_is_due() {
+    use futures_util::{StreamExt, stream};
+    use std::time::Duration;
+
+    let start = tokio::time::Instant::now();
+    let after_a_pause =
+        stream::once(async { tokio::time::sleep(Duration::from_millis(1500)).await }).flat_map(|()| stream::iter(3..6));
+    let outputs = Quota::corrector().correct_stream(stream::iter(0..3).chain(after_a_pause), |_| Quota::get("ann", 20));
+    let task = tokio::spawn(outputs.map(move |output| (start.elapsed().as_millis(), output)).collect::<Vec<_>>());
+    let (yielded, outputs): (Vec<_>, Vec<_>) = task.await.unwrap().into_iter().unzip();
+    assert_eq!(yielded, [0, 0, 1000, 1500, 2000, 2500]);
+    assert_eq!(told(outputs.into_iter()), ["0 0", "0 1", "1 2", "1.5 3", "2 4", "2.5 5"]);
+}
