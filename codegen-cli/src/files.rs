@@ -60,6 +60,11 @@ pub fn create(path: &Path, inputs: &[&Path]) -> Result<File> {
     File::create(path).map_err(|error| cannot("write", path, &error))
 }
 
+/// Whether both paths lead to one regular file.
+pub fn are_same(one: &Path, other: &Path) -> bool {
+    regular_file(one).is_some_and(|file| Some(file) == regular_file(other))
+}
+
 pub fn cannot(verb: &str, path: &Path, error: &io::Error) -> Error {
     Error::new(format!("cannot {verb} `{}`: {error}", path.display()))
 }

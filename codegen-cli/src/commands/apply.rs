@@ -41,7 +41,7 @@ pub struct Apply {
 impl Apply {
     pub fn run(mut self) -> Result<Outcome> {
         let path = self.trace.take_path(&mut self.spec)?;
-        let mut inputs = [self.spec.inputs(), vec![&path]].concat();
+        let inputs = [self.spec.inputs(), vec![&path]].concat();
         let out = files::stdout(&inputs)?;
         let spec = self.spec.load(Depth::Plan)?;
         let plans = spec.plans();
@@ -51,7 +51,11 @@ impl Apply {
         let mut trace = Trace::open(&path, &self.trace, &spec, needs)?;
         require_one_decider(&plans, &trace)?;
         let plot = self.plot.as_deref().map(|path| Plot::create(path, &inputs, &plans)).transpose()?;
-        inputs.extend(self.plot.as_deref());
+        if let (Some(plot), Some(dropped)) = (&self.plot, &self.dropped)
+            && files::are_same(plot, dropped)
+        {
+            return Err(Error::new("`--plot` and `--dropped` name the same file"));
+        }
         let dropped = self.dropped.as_deref().map(|path| DroppedRows::create(path, &inputs)).transpose()?;
         let interpreters: Vec<_> = plans.iter().map(|plan| Interpreter::new(plan)).collect();
         let printer =

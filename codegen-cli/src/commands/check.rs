@@ -98,7 +98,7 @@ impl<'a> Description<'a> {
     fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "property {}", self.property)?;
         let mut line = |label: &str, text: &str| {
-            writeln!(out, "{label:>10}{} {}", if label.is_empty() { ' ' } else { ':' }, printable(text))
+            writeln!(out, "{label:>11}{} {}", if label.is_empty() { ' ' } else { ':' }, printable(text))
         };
         line("size", &self.size())?;
         let each: String = self.keys.iter().map(|key| format!(" for each `{key}`, and the key itself")).collect();

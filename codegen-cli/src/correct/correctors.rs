@@ -49,13 +49,12 @@ struct Merge<'p, W> {
 impl<'p, W: Write> Correctors<'p, W> {
     /// Starts a corrector at time 0 for each plan that needs one.
     pub fn new(plans: &[&'p Plan], interpreters: &'p [Interpreter<'p>], outlet: Outlet<'p, W>) -> Self {
-        let (mut running, mut end) = (Vec::new(), 0);
+        let mut running = Vec::new();
         for (property, (&plan, interpreter)) in plans.iter().zip(interpreters).enumerate() {
-            end += plan.inputs.len();
             if plan.rules.is_some() {
                 let mut corrector = Corrector::new(interpreter);
                 corrector.start(Time::ZERO);
-                running.push(Running { property, plan, inputs: end - plan.inputs.len()..end, corrector });
+                running.push(Running { property, plan, inputs: outlet.monitors.inputs(property), corrector });
             }
         }
         let fronts = running.iter().map(|one| (one.property, None)).collect();
@@ -83,7 +82,10 @@ impl<'p, W: Write> Correctors<'p, W> {
                 Meaning::Step(event) => {
                     decision = Some((number, running.offer(event.into(), row, moment, &mut self.merge)?));
                 }
-                Meaning::Drop => return Err(running.cannot_end_id().at_line(row.place.line)),
+                Meaning::Drop => {
+                    let trace = &self.merge.outlet.monitors.printer.trace;
+                    return Err(running.cannot_end_id().at_line(row.place.line).at(trace));
+                }
                 Meaning::Other => {}
             }
         }

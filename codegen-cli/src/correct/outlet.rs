@@ -7,7 +7,7 @@ use crate::report::Runs;
 use crate::trace::{Editor, Head, Moment, Row, split_line_end};
 use enforce_compiler::Plan;
 use enforce_compiler::plan::Value;
-use enforce_runtime::{Cause, Hold, Output, Reason, Violation};
+use enforce_runtime::{Cause, Hold, Mechanism, Output, Reason, Violation};
 use std::io::{self, BufWriter, Stderr, Write};
 
 /// Standard output is the trace, so what it still violates goes to standard error.
@@ -75,14 +75,16 @@ impl<'p, W: Write> Outlet<'p, W> {
         if !self.journal.explains {
             return Ok(());
         }
-        let name = &self.plans[property].name;
-        let text = match why() {
-            Some(Hold::Until(time)) => {
-                format!("held until {}: {name}: it cannot go out sooner", moment.timeline.show(time))
+        let plan = self.plans[property];
+        let (until, reason) = match (why(), plan.mechanism) {
+            (_, Some(Mechanism::Transaction)) => (String::new(), "its transaction is not complete"),
+            (Some(Hold::Until(time)), _) => {
+                (format!(" until {}", moment.timeline.show(time)), "no earlier time is safe")
             }
-            Some(Hold::ForInput) => format!("held: {name}: only more input can let it go out"),
-            None => format!("held: {name}: among many other rows"),
+            (Some(Hold::ForInput), _) => (String::new(), "no time is safe until more events come"),
+            (None, _) => (String::new(), "it cannot go out yet, and too many rows are held to say when"),
         };
+        let text = format!("held{until}: {}: {reason}", plan.name);
         Ok(Journal::explain(&mut self.monitors.printer, row.place, &text)?)
     }
 
@@ -114,7 +116,7 @@ impl<'p, W: Write> Outlet<'p, W> {
         self.monitors.changes(property).inserted += 1;
         self.send(new.row(), moment)?;
         self.lines.end_line()?;
-        self.note(new.row(), Fate::Inserted, None, moment, |_| format!("{name}: it needs `{}`", event.name))
+        self.note(new.row(), Fate::Inserted, None, moment, |_| format!("{name} needs `{}`", event.name))
     }
 
     pub fn flush(&mut self) -> Result<()> {

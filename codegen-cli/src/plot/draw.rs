@@ -74,7 +74,7 @@ fn stack<'a>(items: impl Iterator<Item = (&'a Mark, &'a String, f64)>) -> Vec<La
     let mut labels: Vec<Label<'a>> = Vec::new();
     for (mark, name, x) in items {
         let name = shortened(name, LONGEST_LABEL);
-        let text = if mark.fate == Fate::Inserted { format!("+ {name}") } else { format!("{} {name}", mark.row) };
+        let text = if mark.fate == Fate::Inserted { format!("+ {name}") } else { format!("#{} {name}", mark.row) };
         let (x, width) = (x - CHARACTER / 2.0, width(&text) + CHARACTER);
         let overlaps = |other: &&Label<'_>| other.x < x + width && x < other.x + other.width;
         let taken: Vec<_> = labels.iter().filter(overlaps).map(|other| other.level).collect();

@@ -116,6 +116,11 @@ impl<'p, W: Write> Runs<'p, W> {
         self.printer.flush()
     }
 
+    /// This property's part of a row's values.
+    pub fn inputs(&self, property: usize) -> Range<usize> {
+        self.runs[property].inputs.clone()
+    }
+
     /// The counts of what the enforcer of this property did.
     pub fn changes(&mut self, property: usize) -> &mut Changes {
         &mut self.runs[property].tally.changes

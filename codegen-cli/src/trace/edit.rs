@@ -98,6 +98,7 @@ impl Editor {
         }
         texts.extend(schema.event.map(|column| (column, self.vocabulary.spelling(event).into())));
         texts.extend(key.and_then(|(name, value)| Some((schema.column(name)?, key_text(value)))));
+        texts.sort_by_key(|&(column, _)| self.models[column].as_ref().map(|model| model.range.start));
         let table = self.records.table.as_ref();
         let cell = |(column, text): (usize, String)| {
             let model = self.models[column].as_ref();

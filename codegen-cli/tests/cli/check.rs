@@ -1,6 +1,6 @@
 //! `enforce check`, and the arguments that name a spec.
 
-use crate::support::{Folder, REPLY, SESSION};
+use crate::support::{ANSWERED, Folder, GRANTS, REPLY, SESSION};
 
 #[test]
 fn check_says_size_memory_class_and_mechanisms() {
@@ -24,6 +24,13 @@ fn json_gives_an_object_for_each_property() {
     let done = Folder::with_spec(format!("{SESSION}\n{REPLY}")).run("check spec.enf --format json");
     let described = done.pick("property bytes keys mechanisms/0/mechanism mechanisms/0/possible");
     assert_eq!(described, [r#"Session 1 ["user"] halt true"#, "Reply 32 [] halt false"]);
+}
+
+#[test]
+fn insert_and_shield_are_listed_for_the_property_that_names_them() {
+    let done = Folder::with_spec(format!("{ANSWERED}\n{GRANTS}\n{SESSION}")).run("check spec.enf --format json");
+    let described = done.pick("enforce mechanisms/2/mechanism mechanisms/4/mechanism mechanisms/4/possible");
+    assert_eq!(described, ["insert delay insert true", "shield delay shield true", "null delay - -"]);
 }
 
 #[test]

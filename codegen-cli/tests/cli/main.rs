@@ -2,11 +2,14 @@
 
 mod apply;
 mod check;
+mod corrections;
 mod diagnostics;
 mod generate;
 mod graph;
 mod monitor;
+mod plot;
 mod ranges;
+mod restamping;
 mod streams;
 mod support;
 mod times;

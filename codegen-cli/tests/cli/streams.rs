@@ -1,7 +1,7 @@
 //! Standard input is handled as it arrives. These tests wait for output, and assert nothing about how long it takes.
 
 use crate::ranges::{PROMPT, WINDOW};
-use crate::support::{Done, Folder, REPLY, SESSION};
+use crate::support::{ANSWERED, Done, Folder, PACED, REPLY, SESSION};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Child;
 use std::sync::mpsc;
@@ -57,6 +57,31 @@ fn apply_writes_each_row_before_the_next_comes() {
         stream.send(input);
         expect(&stream.out, output);
     }
+    assert_eq!(stream.end(), 0);
+}
+
+#[test]
+fn a_live_stream_releases_a_held_row_when_it_is_due() {
+    let mut stream = Stream::start(&PACED.replace("1500ms", "50ms"), "apply spec.enf - --clock live --explain");
+    stream.send("time,event\n1.5,a\n1.5,a\n1.5,a\n");
+    ["time,event", "1.5,a", "1.55,a", "1.6,a"].iter().for_each(|line| expect(&stream.out, line));
+    expect(&stream.err, "row 2 held until 1.55s");
+    assert_eq!(stream.end(), 0);
+}
+
+#[test]
+fn rows_stamped_on_arrival_are_paced_and_not_changed() {
+    let mut stream = Stream::start(&PACED.replace("1500ms", "50ms"), "apply spec.enf - --clock arrival");
+    stream.send("time,event\nnoon,a\nlater,a\n");
+    ["time,event", "noon,a", "later,a"].iter().for_each(|line| expect(&stream.out, line));
+    assert_eq!(stream.end(), 0);
+}
+
+#[test]
+fn a_live_stream_gets_an_insertion_with_no_further_row() {
+    let mut stream = Stream::start(ANSWERED, "apply spec.enf - --clock live");
+    stream.send("time,event,user\n1.5,ask,ann\n");
+    ["time,event,user", "1.5,ask,ann", "1.55,answer,ann"].iter().for_each(|line| expect(&stream.out, line));
     assert_eq!(stream.end(), 0);
 }
 

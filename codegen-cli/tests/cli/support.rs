@@ -20,6 +20,21 @@ pub const REPLY: &str = "property Reply {
 pub const SESSION: &str = "/// One session at a time.
 property Session(user: str) { event open(user), close(user); match (open close)*; }";
 
+/// Delays each `a` to 1.5 s after the one before.
+pub const PACED: &str = "property Paced { event a; require always (count[..1500ms](a) <= 1); enforce delay; }";
+
+/// Holds each `a` until its `b`.
+pub const PAIRS: &str = "property Pairs { event a, b; match (a b)*; enforce transaction; }";
+
+/// Answers for a user who has not been answered in 5 s.
+pub const ANSWERED: &str = "property Answered(user: str) {
+    event ask(user), answer(user); require always (ask -> eventually[..=5s] answer); enforce insert answer;
+}";
+
+/// Makes `grant` follow `request`.
+pub const GRANTS: &str =
+    "property Grants { signal request: bool, grant: bool; require always (request <-> grant); enforce shield grant; }";
+
 /// A scratch folder, which is also the command's working folder.
 pub struct Folder(TempDir);
 
@@ -76,11 +91,23 @@ pub fn monitor(spec: &str, trace: impl AsRef<[u8]>, options: &str) -> Done {
     Folder::with_spec(spec).and("trace", trace).run(&format!("monitor spec.enf trace --format json {options}"))
 }
 
+/// Runs `enforce apply` on `trace` as standard input.
+pub fn apply(spec: &str, trace: &str, options: &str) -> Done {
+    Folder::with_spec(spec).pipe(&format!("apply spec.enf - {options}"), trace)
+}
+
 impl Done {
     pub fn of(child: Child) -> Done {
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Done { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    /// What it printed, having found nothing wrong.
+    #[track_caller]
+    pub fn fine(&self) -> &str {
+        assert_eq!(self.status, 0, "{}", self.err);
+        &self.out
     }
 
     /// The objects that it printed.
