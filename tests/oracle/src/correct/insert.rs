@@ -43,14 +43,25 @@ impl Corrections<'_> {
     }
 
     /// The nodes from which neither uncontrollable events nor a deadline that no insertion meets can rule out acceptance.
+    /// A step out of them counts as one that violates, so the way to acceptance must stay among them.
     pub(super) fn legal_nodes(&self) -> Vec<bool> {
         let arena = &self.arena;
-        fixpoint(arena.hopeful.clone(), |legal, node| {
-            let can_wait = |node| legal[arena.later(node)];
-            let meets_deadline =
-                || !arena.hopeful[arena.later(node)] && self.shortest_run(node, legal, can_wait).is_some();
-            legal[node] && arena.disturbed(node).all(|next| legal[next]) && (can_wait(node) || meets_deadline())
-        })
+        let mut legal = arena.hopeful.clone();
+        loop {
+            let safe = fixpoint(legal.clone(), |safe, node| {
+                let can_wait = |node| safe[arena.later(node)];
+                let meets_deadline =
+                    || !arena.hopeful[arena.later(node)] && self.shortest_run(node, safe, can_wait).is_some();
+                safe[node] && arena.disturbed(node).all(|next| safe[next]) && (can_wait(node) || meets_deadline())
+            });
+            let hopeful = fixpoint(vec![false; arena.len()], |hopeful, node| {
+                let mut successors = arena.letters().map(|letter| arena.after(node, letter)).chain([arena.later(node)]);
+                safe[node] && (arena.accepted[node] || successors.any(|next| hopeful[next]))
+            });
+            if std::mem::replace(&mut legal, hopeful) == legal {
+                return legal;
+            }
+        }
     }
 
     pub(super) fn inserted(&self, event: usize, key: Option<Key>) -> Step {
