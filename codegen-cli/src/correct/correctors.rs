@@ -1,24 +1,18 @@
-//! Runs the enforcers that hold, insert or rewrite rows, and merges what they put out into one order of time.
+//! Runs the enforcers that hold, insert or rewrite rows.
 //!
 //! A corrector is given only a row's number. The row itself is copied if it does not come straight out again.
 
+use super::merge::{Merge, Output, order};
 use super::outlet::{Monitors, Outlet};
-use crate::error::{Error, Result};
-use crate::plot::Point;
-use crate::trace::{Consumer, Head, Meaning, Moment, OwnedRow, Row};
+use crate::error::Result;
+use crate::trace::{Consumer, Head, Meaning, Moment, Row};
 use enforce_compiler::Plan;
 use enforce_compiler::interpret::{Interpreter, Step};
-use enforce_compiler::plan::Value;
+use enforce_compiler::plan::Type;
+use enforce_runtime::store::KeyedLogic;
 use enforce_runtime::{Corrector, Mechanism, Time};
-use rustc_hash::FxHashMap;
 use std::io::Write;
 use std::ops::Range;
-
-/// Asking a corrector why it holds a row costs a look at all that it holds, so past this many it is not asked.
-const MOST_EXPLAINED: usize = 256;
-
-/// What a corrector did, with the number of the row that it did it to.
-type Output = enforce_runtime::Output<Value, u64>;
 
 /// Every corrector of a spec, and the rows that they hold.
 pub struct Correctors<'p, W> {
@@ -34,16 +28,9 @@ struct Running<'p> {
     plan: &'p Plan,
     /// Its part of a row's values.
     inputs: Range<usize>,
+    /// Where its `id` is in a row's values, if a `drop` row can end it.
+    id: Option<usize>,
     corrector: Corrector<&'p Interpreter<'p>, u64>,
-}
-
-/// Where the correctors' outputs meet.
-struct Merge<'p, W> {
-    /// For each corrector, its property and the output that it has yet to put out.
-    fronts: Vec<(usize, Option<Output>)>,
-    /// The rows that are held, by number, and when each came.
-    held: FxHashMap<u64, (OwnedRow, Point)>,
-    outlet: Outlet<'p, W>,
 }
 
 impl<'p, W: Write> Correctors<'p, W> {
@@ -54,11 +41,13 @@ impl<'p, W: Write> Correctors<'p, W> {
             if plan.rules.is_some() {
                 let mut corrector = Corrector::new(interpreter);
                 corrector.start(Time::ZERO);
-                running.push(Running { property, plan, inputs: outlet.monitors.inputs(property), corrector });
+                let inputs = outlet.monitors.inputs(property);
+                let id = plan.key().filter(|&key| plan.inputs[key].ty == Type::Id && !interpreter.has_broadcasts());
+                running.push(Running { property, plan, id: id.map(|key| inputs.start + key), inputs, corrector });
             }
         }
-        let fronts = running.iter().map(|one| (one.property, None)).collect();
-        Correctors { running, merge: Merge { fronts, held: FxHashMap::default(), outlet }, has_rows: false }
+        let merge = Merge::new(running.iter().map(|one| (one.property, one.id)), outlet);
+        Correctors { running, merge, has_rows: false }
     }
 
     /// Lets time run on from `moment` until nothing more is due, and ends the output.
@@ -78,37 +67,42 @@ impl<'p, W: Write> Correctors<'p, W> {
         let mut decision = None;
         for number in 0..self.running.len() {
             let running = &mut self.running[number];
-            match row.meanings[running.property] {
-                Meaning::Step(event) => {
-                    decision = Some((number, running.offer(event.into(), row, moment, &mut self.merge)?));
+            match (row.meanings[running.property], running.id) {
+                (Meaning::Step(event), _) => decision = Some((number, self.offer(number, event.into(), row, moment)?)),
+                (Meaning::Drop, Some(id)) => {
+                    running.corrector.retire(&row.values[id], moment.time);
+                    self.release_due(moment)?;
                 }
-                Meaning::Drop => {
-                    let trace = &self.merge.outlet.monitors.printer.trace;
-                    return Err(running.cannot_end_id().at_line(row.place.line).at(trace));
-                }
-                Meaning::Other => {}
+                _ => {}
             }
         }
-        match decision {
-            None => return self.merge.outlet.pass(row, moment),
-            Some((number, None)) => self.hold(number, row, moment)?,
-            Some((number, Some(output))) => {
-                self.merge.outlet.settle(self.running[number].property, &output, row, None, moment)?;
-            }
+        let Some((number, output)) = decision else { return self.merge.pass(row, moment) };
+        let Running { property, corrector, .. } = &mut self.running[number];
+        if let Some(output) = output {
+            self.merge.outlet.settle(*property, &output, row, None, moment)?;
+        } else {
+            self.merge.hold(number, row, moment);
+            self.merge.outlet.hold(*property, row, || corrector.latest_hold(), moment)?;
         }
         self.release_due(moment)
     }
 
-    fn release_due(&mut self, moment: Moment<'_>) -> Result<()> {
-        self.merge.drain(moment, |number| self.running[number].corrector.poll(moment.time))
+    /// Gives a corrector a row and puts out what precedes it. Returns what became of the row; nothing if it is held.
+    fn offer(&mut self, number: usize, event: usize, row: Row<'_>, moment: Moment<'_>) -> Result<Option<Output>> {
+        self.merge.require_free_id(number, row)?;
+        let Running { inputs, corrector, .. } = &mut self.running[number];
+        corrector.push(Step { event, values: &row.values[inputs.clone()] }, row.place.row, moment.time);
+        while let Some(output) = corrector.poll(moment.time) {
+            if order(&output).1 == row.place.row {
+                return Ok(Some(output));
+            }
+            self.merge.put_out(number, &output, moment)?;
+        }
+        Ok(None)
     }
 
-    fn hold(&mut self, number: usize, row: Row<'_>, moment: Moment<'_>) -> Result<()> {
-        let (Running { property, corrector, .. }, Merge { held, outlet, .. }) =
-            (&self.running[number], &mut self.merge);
-        held.insert(row.place.row, (OwnedRow::of(row), Point::of(moment)));
-        let why = || (held.len() <= MOST_EXPLAINED).then(|| corrector.held().pop()).flatten().map(|(_, hold)| hold);
-        outlet.hold(*property, row, why, moment)
+    fn release_due(&mut self, moment: Moment<'_>) -> Result<()> {
+        self.merge.drain(moment, |number| self.running[number].corrector.poll(moment.time))
     }
 }
 
@@ -136,68 +130,5 @@ impl<W: Write> Consumer for Correctors<'_, W> {
 
     fn flush(&mut self) -> Result<()> {
         self.merge.outlet.flush()
-    }
-}
-
-impl Running<'_> {
-    /// Gives the corrector a row and puts out what precedes it. Returns what became of the row; nothing if it is held.
-    fn offer(
-        &mut self,
-        event: usize,
-        row: Row<'_>,
-        moment: Moment<'_>,
-        merge: &mut Merge<'_, impl Write>,
-    ) -> Result<Option<Output>> {
-        self.corrector.push(Step { event, values: &row.values[self.inputs.clone()] }, row.place.row, moment.time);
-        while let Some(output) = self.corrector.poll(moment.time) {
-            if order(&output).1 == row.place.row {
-                return Ok(Some(output));
-            }
-            merge.put_out(self.property, &output, moment)?;
-        }
-        Ok(None)
-    }
-
-    #[cold]
-    fn cannot_end_id(&self) -> Error {
-        Error::new(format!("the enforcer of `{}` cannot end an `id` at a `drop` row", self.plan.name))
-            .help("declare `drop` as one of its events, or its key as `str` so that such rows only pass")
-    }
-}
-
-impl<W: Write> Merge<'_, W> {
-    /// Puts out all that `next` gives for each corrector, earliest first.
-    #[inline]
-    fn drain(&mut self, moment: Moment<'_>, mut next: impl FnMut(usize) -> Option<Output>) -> Result<()> {
-        self.fronts.iter_mut().enumerate().for_each(|(number, (_, front))| *front = next(number));
-        loop {
-            let waiting = self.fronts.iter().enumerate();
-            let first = waiting.filter_map(|(number, (_, front))| Some((order(front.as_ref()?), number))).min();
-            let Some((_, number)) = first else { return Ok(()) };
-            if let Some(output) = std::mem::replace(&mut self.fronts[number].1, next(number)) {
-                self.put_out(self.fronts[number].0, &output, moment)?;
-            }
-        }
-    }
-
-    /// Puts out a new row, or one that was held. The input has reached `moment`.
-    fn put_out(&mut self, property: usize, output: &Output, moment: Moment<'_>) -> Result<()> {
-        let (time, number) = order(output);
-        let moment = Moment { time, is_at_row: false, ..moment };
-        if let Output::Inserted { event, key, .. } = output {
-            return self.outlet.insert(property, *event, key.as_ref(), moment);
-        }
-        let (row, came) = self.held.remove(&number).expect("a corrector gives back each row once");
-        self.outlet.settle(property, output, row.row(), Some(came), moment)
-    }
-}
-
-/// An output's time, and the number of its row. A new row comes after the input's.
-#[inline]
-fn order(output: &Output) -> (Time, u64) {
-    match *output {
-        Output::Released { payload, at } | Output::Rewritten { payload, at, .. } => (at, payload),
-        Output::Dropped { payload, at, .. } => (at, payload),
-        Output::Inserted { at, .. } => (at, u64::MAX),
     }
 }

@@ -63,7 +63,7 @@ impl<'p, W: Write> Outlet<'p, W> {
         })
     }
 
-    /// Notes that the corrector of `property` holds a row.
+    /// Notes that the corrector of `property` holds a row; with no `why`, that a `drop` row waits for those it holds.
     pub fn hold(
         &mut self,
         property: usize,
@@ -77,12 +77,12 @@ impl<'p, W: Write> Outlet<'p, W> {
         }
         let plan = self.plans[property];
         let (until, reason) = match (why(), plan.mechanism) {
+            (None, _) => (String::new(), "rows of its `id` are held"),
             (_, Some(Mechanism::Transaction)) => (String::new(), "its transaction is not complete"),
             (Some(Hold::Until(time)), _) => {
                 (format!(" until {}", moment.timeline.show(time)), "no earlier time is safe")
             }
             (Some(Hold::ForInput), _) => (String::new(), "no time is safe until more events come"),
-            (None, _) => (String::new(), "it cannot go out yet, and too many rows are held to say when"),
         };
         let text = format!("held{until}: {}: {reason}", plan.name);
         Ok(Journal::explain(&mut self.monitors.printer, row.place, &text)?)
@@ -133,7 +133,8 @@ impl<'p, W: Write> Outlet<'p, W> {
         Ok(self.monitors)
     }
 
-    fn release(&mut self, property: usize, row: Row<'_>, came: Point, moment: Moment<'_>) -> Result<()> {
+    /// Puts out a row that `came` earlier and was held for `property`.
+    pub fn release(&mut self, property: usize, row: Row<'_>, came: Point, moment: Moment<'_>) -> Result<()> {
         let retimed = if moment.time == came.time { Ok(None) } else { self.editor.retime(row.text, moment) };
         let retimed = retimed.map_err(|error| error.at(format_args!("releasing line {}", row.place.line)))?;
         self.monitors.changes(property).delayed += 1;

@@ -57,8 +57,8 @@ impl<'p, W: Write> Runs<'p, W> {
         Ok(())
     }
 
-    /// Offers a row to the property that can refuse it by `halt` or `suppress`, and then to the others if it goes out. Otherwise shows
-    /// `refused` each reason. Says whether it goes out.
+    /// Offers a row to the property that can refuse it by `halt` or `suppress`, and then to the others if it goes out.
+    /// Otherwise shows `refused` each reason. Says whether it goes out.
     #[inline]
     pub fn offer(&mut self, row: Row<'_>, moment: Moment<'_>, mut refused: impl FnMut(Violation<'_>)) -> Result<bool> {
         let mut deciders = self.runs.iter_mut().zip(row.meanings).enumerate();

@@ -126,9 +126,26 @@ fn two_enforcers_may_not_hold_one_event() {
 }
 
 #[test]
-fn a_drop_row_is_refused_by_name() {
+fn a_drop_row_gives_up_or_completes_what_its_id_left_open() {
     let spec = "property P(f: id) { event a(f), b(f); match (a b)*; enforce transaction; }";
-    apply(spec, "event,f\na,1\ndrop,1\n", "").refused(&["line 3", "cannot end an `id`"]);
+    let trace = "event,f\na,1\ndrop,1\nb,1\n";
+    assert_eq!(apply(spec, trace, "").fine(), "event,f\ndrop,1\n");
+    let done = apply(&spec.replace("transaction", "insert a, b"), trace, "");
+    assert_eq!(done.fine(), "event,f\na,1\nb,1\ndrop,1\na,1\nb,1\n");
+}
+
+#[test]
+fn a_drop_row_waits_for_the_delayed_rows_of_its_id() {
+    let paced = |name: &str, gap: &str| {
+        let limit = format!("require always (count[..{gap}]({name}) <= 1);");
+        format!("property P{name}(f: id) {{ event {name}(f); {limit} enforce delay; }}")
+    };
+    let spec = paced("a", "2s") + &paced("b", "3s");
+    let trace = "time,event,f\n0,a,1\n0,a,1\n0,b,1\n0,b,1\n1,drop,1\n1,drop,2\n";
+    let done = apply(&spec, &format!("{trace}3,a,1\n"), "--explain");
+    assert_eq!(done.fine(), "time,event,f\n0,a,1\n0,b,1\n1,drop,2\n2,a,1\n3,b,1\n3,drop,1\n3,a,1\n");
+    assert!(done.err.contains("row 5 held: Pb: rows of its `id` are held"), "{}", done.err);
+    apply(&spec, &format!("{trace}1,a,1\n"), "").refused(&["line 8", "used again while its `drop` in row 5 waits"]);
 }
 
 #[test]
@@ -148,5 +165,5 @@ fn a_long_backlog_comes_out_whole() {
     let folder = Folder::with_spec(PACED).and("t.csv", format!("time,event\n{}", "0,a\n".repeat(20_001)));
     let done = folder.run("apply spec.enf t.csv --explain");
     assert_eq!((done.fine().lines().count(), done.out.lines().last()), (20_002, Some("30000,a")));
-    assert!(done.err.contains("row 20001 released at 30000s"));
+    assert!(done.err.contains("row 20001 held until 30000s"));
 }

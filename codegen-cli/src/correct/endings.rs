@@ -1,0 +1,58 @@
+//! Keeps a `drop` row behind the held rows of the `id` that it ends. In the output they would otherwise be another's.
+
+use enforce_compiler::plan::Value;
+use rustc_hash::FxHashMap;
+
+/// A property's position, and a value of its `id`.
+pub type Object = (usize, Value);
+
+/// The objects that have rows held, and the `drop` rows that wait for them.
+#[derive(Default)]
+pub struct Endings {
+    objects: FxHashMap<Object, Backlog>,
+    /// For each waiting `drop` row, by number, how many objects it waits for.
+    waiting: FxHashMap<u64, usize>,
+}
+
+#[derive(Default)]
+struct Backlog {
+    rows: usize,
+    drops: Vec<u64>,
+}
+
+impl Endings {
+    /// Notes that one more row of `object` is held.
+    pub fn hold(&mut self, object: Object) {
+        self.objects.entry(object).or_default().rows += 1;
+    }
+
+    /// Notes that a row of `object` is no longer held, and returns the `drop` rows that may now go out.
+    pub fn release(&mut self, object: &Object) -> Vec<u64> {
+        let Some(backlog) = self.objects.get_mut(object) else { return Vec::new() };
+        backlog.rows -= 1;
+        if backlog.rows > 0 {
+            return Vec::new();
+        }
+        let mut drops = self.objects.remove(object).unwrap_or_default().drops;
+        drops.retain(|row| {
+            let others = self.waiting.remove(row).unwrap_or(1) - 1;
+            self.waiting.extend((others > 0).then_some((*row, others)));
+            others == 0
+        });
+        drops
+    }
+
+    /// Notes that the `drop` row with this number ends `object`, and says whether it must wait.
+    pub fn end(&mut self, object: &Object, row: u64) -> bool {
+        let Some(backlog) = self.objects.get_mut(object) else { return false };
+        backlog.drops.push(row);
+        *self.waiting.entry(row).or_default() += 1;
+        true
+    }
+
+    /// The number of a `drop` row that has ended the `object` and still waits.
+    #[inline]
+    pub fn waiting_drop(&self, object: impl FnOnce() -> Option<Object>) -> Option<u64> {
+        if self.waiting.is_empty() { None } else { self.objects.get(&object()?)?.drops.first().copied() }
+    }
+}
