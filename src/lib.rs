@@ -98,6 +98,10 @@ pub use enforce_macros::event;
 /// Gives the value that a function under [`macro@property`] returns when an enforcer refuses it. It needs no import.
 pub use enforce_macros::otherwise;
 
+/// Gives the longest `Duration` that a call waits under `enforce delay`, past which it is refused. Below
+/// [`macro@property`] or [`macro@event`] it needs no import.
+pub use enforce_macros::wait_at_most;
+
 /// Declares named properties. Each becomes a type with a static instance, and a constructor for each event.
 ///
 /// ```

@@ -18,6 +18,11 @@ pub fn otherwise(arguments: TokenStream, item: TokenStream) -> TokenStream {
     enforce_rust::otherwise(arguments.into(), item.into()).into()
 }
 
+#[proc_macro_attribute]
+pub fn wait_at_most(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    enforce_rust::wait_at_most(arguments.into(), item.into()).into()
+}
+
 #[proc_macro]
 pub fn spec(properties: TokenStream) -> TokenStream {
     enforce_rust::spec(properties.into()).into()

@@ -1,7 +1,11 @@
 //! Mutual exclusion for the short sections that step a monitor: a mutex with `std`, a critical section without.
 
+#[cfg(all(feature = "std", enforce_loom))]
+use modelled::Mutex;
+#[cfg(all(feature = "std", not(enforce_loom)))]
+use std::sync::Mutex;
 #[cfg(feature = "std")]
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 
 #[cfg(feature = "std")]
 pub struct Lock<T>(Mutex<T>);
@@ -82,5 +86,47 @@ impl<T: Copy> Setting<T> {
 
     pub fn set(&self, value: T) -> bool {
         self.value.with(|slot| slot.is_none().then(|| *slot = Some(value)).is_some())
+    }
+}
+
+/// A mutex that loom can see. Its own has no `const` constructor, so one is made at first use to guard a plain one.
+#[cfg(all(feature = "std", enforce_loom))]
+mod modelled {
+    use std::sync::{LockResult, MutexGuard, OnceLock};
+
+    pub struct Mutex<T>(std::sync::Mutex<T>, OnceLock<loom::sync::Mutex<()>>);
+
+    pub struct Guard<'a, T> {
+        value: MutexGuard<'a, T>,
+        _turn: loom::sync::MutexGuard<'a, ()>,
+    }
+
+    impl<T> Mutex<T> {
+        pub const fn new(value: T) -> Self {
+            Mutex(std::sync::Mutex::new(value), OnceLock::new())
+        }
+
+        pub fn lock(&self) -> LockResult<Guard<'_, T>> {
+            let _turn = self.1.get_or_init(Default::default).lock().expect("no test panics under a lock");
+            Ok(Guard { value: self.0.lock().expect("no test panics under a lock"), _turn })
+        }
+
+        pub fn get_mut(&mut self) -> LockResult<&mut T> {
+            self.0.get_mut()
+        }
+    }
+
+    impl<T> core::ops::Deref for Guard<'_, T> {
+        type Target = T;
+
+        fn deref(&self) -> &T {
+            &self.value
+        }
+    }
+
+    impl<T> core::ops::DerefMut for Guard<'_, T> {
+        fn deref_mut(&mut self) -> &mut T {
+            &mut self.value
+        }
     }
 }

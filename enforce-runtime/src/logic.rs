@@ -82,6 +82,20 @@ pub trait Logic: Copy {
         None
     }
 
+    /// The first instant after `now` at which a guard can change with no step, or `Time::MAX`. Only gates ask.
+    fn next_change(&self, _state: &Self::State, _now: Time) -> Time {
+        Time::MAX
+    }
+
+    /// Whether no time and no steps can lead to where `event` is allowed. Only gates ask.
+    fn is_hopeless(&self, _state: &Self::State, _event: Self::Event<'_>, _now: Time) -> bool {
+        false
+    }
+
+    /// Returns to their initial states the parts that, from `now` on, behave as if they were there.
+    #[inline]
+    fn relax(&self, _state: &mut Self::State, _now: Time) {}
+
     /// The property's name.
     fn name(&self) -> &str;
 

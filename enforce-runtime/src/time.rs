@@ -47,6 +47,13 @@ impl Time {
     pub const fn after(self, nanos: u64) -> Time {
         Time(self.0.saturating_add(nanos))
     }
+
+    /// This instant if it is after `now`, and otherwise [`Time::MAX`].
+    #[doc(hidden)]
+    #[inline]
+    pub const fn if_after(self, now: Time) -> Time {
+        if self.0 > now.0 { self } else { Time::MAX }
+    }
 }
 
 impl Add<Duration> for Time {

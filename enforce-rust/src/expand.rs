@@ -4,10 +4,10 @@ use crate::attribute::event::EventAttribute;
 use crate::attribute::property::{Owner, Property};
 use crate::attribute::{is_ours, is_taken, take_arguments};
 use crate::fragments::parenthesise;
-use crate::hooks::{self, Hook};
+use crate::hooks::{self, Hook, Limit};
 use crate::item::{Container, Function, Item};
 use crate::weave::{Advice, weave};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, Expr};
 
@@ -29,11 +29,24 @@ pub fn event(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Expands an `#[otherwise]` that no attribute above it has taken.
 pub fn otherwise(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    hand_down("otherwise", arguments, item)
+}
+
+/// Expands a `#[wait_at_most]` that no attribute above it has taken.
+pub fn wait_at_most(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    hand_down("wait_at_most", arguments, item)
+}
+
+/// Moves an option below the attributes that will weave the function.
+fn hand_down(option: &str, arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, |arguments, item, errors| match item {
         Item::Function(function) if has_own_events(function) => {
-            function.attributes.push(syn::parse_quote!(#[::enforce::otherwise(#arguments)]));
+            let option = Ident::new(option, Span::call_site());
+            function.attributes.push(syn::parse_quote!(#[::enforce::#option(#arguments)]));
         }
-        _ => errors.push(Error::new(Span::call_site(), "`#[otherwise]` goes on a function under `#[property]`")),
+        _ => {
+            errors.push(Error::new(Span::call_site(), format!("`#[{option}]` goes on a function under `#[property]`")))
+        }
     })
 }
 
@@ -70,11 +83,13 @@ fn weave_container(container: &mut Container, arguments: TokenStream, errors: &m
     for function in container.functions() {
         if properties.is_empty() || properties.iter().any(|property| property.concerns(function)) {
             weave_function(function, &mut properties, Vec::new(), Vec::new(), errors);
-        } else if !has_own_events(function)
-            && let Some(stray) = take_fallback(function, errors)
-        {
-            let message = format!("no property here names `{}`, so it is never refused", function.name());
-            errors.push(Error::new_spanned(stray, message));
+        } else if !has_own_events(function) {
+            let strays =
+                [(take_fallback(function, errors), "is never refused"), (take_limit(function, errors), "never waits")];
+            for (stray, so) in strays {
+                let message = format!("no property here names `{}`, so it {so}", function.name());
+                errors.extend(stray.map(|stray| Error::new_spanned(stray, message)));
+            }
         }
     }
     container.declarations = properties.iter().map(Property::declaration).collect();
@@ -105,12 +120,19 @@ fn weave_function(
     for event in events {
         errors.extend(syn::parse2::<EventAttribute>(event).and_then(|event| event.add_to(&mut hooks, function)).err());
     }
-    if let Some(fallback) = fallback.map(Expr::into_token_stream) {
-        let fallback = if function.signature.receiver().is_some() { function.adopt(fallback) } else { fallback };
+    let limit = take_limit(function, errors);
+    if errors.is_empty() && !hooks.iter().any(Hook::may_be_gate) {
+        errors.extend(limit.as_ref().map(|limit| Error::new_spanned(limit, hooks::NEVER_WAITS)));
+    }
+    let [fallback, limit] = [fallback, limit].map(|value| {
+        let value = value?.into_token_stream();
+        Some(if function.signature.receiver().is_some() { function.adopt(value) } else { value })
+    });
+    if let Some(fallback) = fallback {
         hooks.iter_mut().for_each(|hook| hook.fall_back_on(&fallback));
     }
     if !hooks.is_empty() {
-        advice = hooks::advice(function, &hooks);
+        advice = hooks::advice(function, &hooks, limit.map(Limit).as_ref());
     } else if !advice.entry.is_empty() {
         function.make_self_mutable();
     }
@@ -124,8 +146,16 @@ fn has_own_events(function: &Function) -> bool {
 }
 
 fn take_fallback(function: &mut Function, errors: &mut Vec<Error>) -> Option<Expr> {
-    let mut written = function.attributes.extract_if(.., |attribute| is_ours(attribute, "otherwise"));
-    let fallback = written.next()?.parse_args().map_err(|error| errors.push(error)).ok();
-    errors.extend(written.map(|second| Error::new_spanned(second, "a function has one fallback")));
-    fallback
+    take_option(function, "otherwise", "a function has one fallback", errors)
+}
+
+fn take_limit(function: &mut Function, errors: &mut Vec<Error>) -> Option<Expr> {
+    take_option(function, "wait_at_most", "a function has one limit on its wait", errors)
+}
+
+fn take_option(function: &mut Function, name: &str, if_repeated: &str, errors: &mut Vec<Error>) -> Option<Expr> {
+    let mut written = function.attributes.extract_if(.., |attribute| is_ours(attribute, name));
+    let value = written.next()?.parse_args().map_err(|error| errors.push(error)).ok();
+    errors.extend(written.map(|second| Error::new_spanned(second, if_repeated)));
+    value
 }

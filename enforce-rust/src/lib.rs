@@ -13,5 +13,5 @@ mod spec_text;
 mod weave;
 mod words;
 
-pub use expand::{event, otherwise, property};
+pub use expand::{event, otherwise, property, wait_at_most};
 pub use named::{generate, include_spec, spec};

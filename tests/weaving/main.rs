@@ -7,6 +7,8 @@ mod durable;
 mod enforcement;
 mod exits;
 mod functions;
+mod gate_stores;
+mod gates;
 mod impls;
 mod lints;
 mod macros;

@@ -13,6 +13,7 @@ pub fn lower(context: &mut Context, part: Part) -> Sized<Machine> {
     }
     let automaton = minimise(&mut context.diagrams, &automaton)?;
     let graph = Graph::new(&context.diagrams, &automaton);
+    let prospects = super::gate::prospects(context, &automaton)?;
 
     let mut states = Vec::new();
     for (state, on) in automaton.states.into_iter().zip(graph.cells.chunks(graph.events)) {
@@ -33,7 +34,7 @@ pub fn lower(context: &mut Context, part: Part) -> Sized<Machine> {
         });
     }
     mark_clock_readers(context, &graph, &mut states);
-    Ok(Machine { requirement: part.requirement, states, decisions: graph.decisions, edges: graph.edges })
+    Ok(Machine { requirement: part.requirement, states, decisions: graph.decisions, edges: graph.edges, prospects })
 }
 
 /// Drops the event that stood for "anything else" while verdicts were computed.

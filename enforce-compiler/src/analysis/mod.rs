@@ -2,6 +2,8 @@
 
 mod class;
 mod enforce;
+mod gate;
+mod idle;
 mod lower;
 mod parts;
 mod product;

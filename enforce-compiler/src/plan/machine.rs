@@ -1,6 +1,6 @@
 //! A deterministic, minimal machine whose guards are decision diagrams.
 
-use super::Literal;
+use super::{Literal, Prospects};
 use enforce_runtime::Standing;
 
 /// The machine of one requirement, or of one independent part of it. State 0 is initial.
@@ -16,6 +16,8 @@ pub struct Machine {
     pub decisions: Vec<Decision>,
     /// The edges.
     pub edges: Vec<Edge>,
+    /// What a gate needs to know. It is empty except under `enforce delay`.
+    pub prospects: Prospects,
 }
 
 /// A state of a [`Machine`].

@@ -2,6 +2,7 @@
 
 mod bounded;
 mod condition;
+mod gate;
 mod layout;
 mod machine;
 mod table;
@@ -12,6 +13,7 @@ mod value;
 pub use bounded::{Ages, Circuit, Node, Operator, Register, RegisterKind, Setting, Shape, Storage};
 pub use condition::{ClockBound, Condition, Test, UNITS, duration_text};
 pub use enforce_runtime::Mechanism;
+pub use gate::{Hopeless, Prospects};
 pub use layout::{BitField, Layout};
 pub use machine::{Branch, Deadline, Decision, Edge, Judgement, Machine, State, Window};
 pub use table::{Constraint, Driver, Limit, Move, Rules, Table};

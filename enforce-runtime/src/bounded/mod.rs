@@ -50,6 +50,11 @@ impl Ages {
         now.since(then) > self.to
     }
 
+    /// The first instant after `now` at which a step at `then` enters or leaves the range, or `Time::MAX`.
+    fn next_crossing(self, then: Time, now: Time) -> Time {
+        then.after(self.from).if_after(now).min(then.after(self.to).after(1).if_after(now))
+    }
+
     #[inline(always)]
     const fn contains(self, then: Time, now: Time) -> bool {
         self.has_matured(then, now) & !self.has_lapsed(then, now)

@@ -53,6 +53,11 @@ impl<B: Buffer<[Time; 2]>> Register for Intervals<B> {
     fn is_clear(&self, _: Setting, now: Time) -> bool {
         self.0.last().is_none_or(|[_, end]| end < now)
     }
+
+    fn next_change(&self, _: Setting, now: Time) -> Time {
+        let mut ends = (0..).map_while(|place| self.0.get(place)).flat_map(|[start, end]| [start, end.after(1)]);
+        ends.find(|&end| end > now).unwrap_or(Time::MAX)
+    }
 }
 
 /// `count` with a range: the times of the steps that are too young to count, and of the latest that do count.
@@ -108,5 +113,12 @@ impl<B: Buffer<Time>> Register for Window<B> {
 
     fn is_clear(&self, setting: Setting, now: Time) -> bool {
         self.times.last().is_none_or(|then| setting.ages.has_lapsed(then, now))
+    }
+
+    fn next_change(&self, Setting { ages, .. }: Setting, now: Time) -> Time {
+        let from = |first: usize| (first..).map_while(|place| self.times.get(place));
+        let leaving = from(0).find(|&then| !ages.has_lapsed(then, now));
+        let entering = from(self.matured as usize).find(|&then| !ages.has_matured(then, now));
+        leaving.into_iter().chain(entering).map(|then| ages.next_crossing(then, now)).min().unwrap_or(Time::MAX)
     }
 }

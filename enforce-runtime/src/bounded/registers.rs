@@ -35,6 +35,11 @@ pub trait Register: Clone {
 
     /// Whether, from `now` on, it is as if it had seen no step.
     fn is_clear(&self, setting: Setting, now: Time) -> bool;
+
+    /// The first instant after `now` at which its value can change with no step, or `Time::MAX`.
+    fn next_change(&self, _: Setting, _now: Time) -> Time {
+        Time::MAX
+    }
 }
 
 /// `previously`, with or without a range.
@@ -58,6 +63,10 @@ impl Register for Previous {
 
     fn is_clear(&self, setting: Setting, now: Time) -> bool {
         self.0.is_none_or(|then| setting.ages.has_lapsed(then, now))
+    }
+
+    fn next_change(&self, setting: Setting, now: Time) -> Time {
+        self.0.map_or(Time::MAX, |then| setting.ages.next_crossing(then, now))
     }
 }
 
@@ -108,6 +117,10 @@ impl Register for Latest {
     fn is_clear(&self, _: Setting, now: Time) -> bool {
         now >= self.0
     }
+
+    fn next_change(&self, _: Setting, now: Time) -> Time {
+        self.0.if_after(now)
+    }
 }
 
 /// `since[a..]`, a clock: only the earliest witness matters. Holds the first instant at which that is old enough.
@@ -132,6 +145,10 @@ impl Register for Earliest {
 
     fn is_clear(&self, _: Setting, _: Time) -> bool {
         self.0 == Time::MAX
+    }
+
+    fn next_change(&self, _: Setting, now: Time) -> Time {
+        self.0.if_after(now)
     }
 }
 

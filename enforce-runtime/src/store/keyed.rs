@@ -4,6 +4,7 @@
 //! does, so an instance is made as a copy of it, and is dropped whenever it comes to behave like it again.
 
 use super::index::{Index, Instance};
+use super::outlook::{self, Outlook, Subject};
 use super::smallest::report_smallest;
 use super::{Call, Findings, Store, instance};
 use crate::report::Finding;
@@ -11,7 +12,7 @@ use crate::{Flag, Logic, Mechanism, Moment, Time, Timeline, Verdict};
 use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use core::borrow::Borrow;
-use core::hash::Hash;
+use core::hash::{Hash, Hasher};
 use hashbrown::HashMap;
 
 /// A [`Logic`] whose events may bind a key.
@@ -93,8 +94,13 @@ impl<L: KeyedLogic> Keyed<L> {
     /// Drops the instances that time alone has made redundant. It leaves the table half empty, so it is O(1) amortised.
     #[cold]
     fn drop_idle(&mut self, logic: &L, now: Time) {
-        self.instances
-            .retain(|key, one| self.index.update(logic, one, (&self.base, self.base_begun), now, || key.clone()));
+        if self.base_begun {
+            logic.relax(&mut self.base, now);
+        }
+        self.instances.retain(|key, one| {
+            logic.relax(&mut one.state, now);
+            self.index.update(logic, one, (&self.base, self.base_begun), now, || key.clone())
+        });
         self.instances.shrink_to(4 * self.instances.len());
         self.instances.reserve(self.instances.len().max(8));
     }
@@ -165,6 +171,25 @@ impl<L: KeyedLogic> Keyed<L> {
         }
     }
 
+    /// Shows `visit` each binding that `event` belongs to, and its instance.
+    fn each_binding(
+        &self,
+        logic: &L,
+        event: L::Event<'_>,
+        now: Time,
+        mut visit: impl FnMut(Option<&L::KeyRef>, Subject<'_, L>),
+    ) {
+        let key = logic.key(&event);
+        if let Some(existing) = key.and_then(|key| self.instances.get(key)) {
+            visit(key, Subject { state: &existing.state, has_begun: true });
+        } else if let Some(seed) = self.seed(logic, logic.event(event).creates, now) {
+            visit(key, Subject { state: &seed, has_begun: self.base_begun });
+        }
+        for (key, other) in key.is_none().then_some(&self.instances).into_iter().flatten() {
+            visit(Some(key.borrow()), Subject { state: &other.state, has_begun: true });
+        }
+    }
+
     /// The refusals of `call` by the bindings that `event`, one of its steps, belongs to.
     fn refusals<'e>(
         &self,
@@ -173,18 +198,12 @@ impl<L: KeyedLogic> Keyed<L> {
         event: L::Event<'e>,
         moment: Moment,
     ) -> Vec<Finding<'e, L>> {
-        let refusal = |binding: Option<&L::KeyRef>, state: &L::State| {
-            let belongs = |event: &L::Event<'e>| logic.key(event).is_none_or(|key| Some(key) == binding);
-            let why = instance::refusal(logic, state, call, &belongs, moment)?;
-            Some(Finding { key: binding.map(ToOwned::to_owned), ..why })
-        };
-        let key = logic.key(&event);
-        let own = match key.and_then(|key| self.instances.get(key)) {
-            Some(existing) => refusal(key, &existing.state),
-            None => self.seed(logic, logic.event(event).creates, moment.now).and_then(|seed| refusal(key, &seed)),
-        };
-        let others = key.is_none().then_some(&self.instances).into_iter().flatten();
-        own.into_iter().chain(others.filter_map(|(key, other)| refusal(Some(key.borrow()), &other.state))).collect()
+        let mut all = Vec::new();
+        self.each_binding(logic, event, moment.now, |binding, one| {
+            let why = instance::refusal(logic, one.state, call, &|step| belongs(logic, step, binding), moment);
+            all.extend(why.map(|why| Finding { key: binding.map(ToOwned::to_owned), ..why }));
+        });
+        all
     }
 }
 
@@ -266,6 +285,23 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
         false
     }
 
+    fn outlook(&self, logic: &L, call: Call<'_, '_, L>, moment: Moment, is_alone: bool) -> Outlook {
+        let (moment, mut worst) = (Moment { now: moment.now.max(self.timeline.now()), ..moment }, Outlook::ForStep);
+        for event in call.steps() {
+            self.each_binding(logic, event, moment.now, |binding, one| {
+                let belong = |step: &_| belongs(logic, step, binding);
+                worst = worst.min(outlook::of(logic, one, call, &belong, moment, is_alone));
+            });
+        }
+        worst
+    }
+
+    fn binding<H: Hasher>(logic: &L, event: &L::Event<'_>, hasher: impl FnOnce() -> H) -> Option<u64> {
+        let (key, mut hasher) = (logic.key(event)?, hasher());
+        key.hash(&mut hasher);
+        Some(hasher.finish())
+    }
+
     #[inline]
     fn deadline(&self, logic: &L) -> Option<Time> {
         let base = self.base_begun.then(|| instance::deadline(logic, &self.base)).flatten();
@@ -300,4 +336,8 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
 
 fn of_key<L: Logic>(finding: Finding<'_, L>, key: L::Key) -> Finding<'_, L> {
     Finding { key: Some(key), ..finding }
+}
+
+fn belongs<L: KeyedLogic>(logic: &L, step: &L::Event<'_>, binding: Option<&L::KeyRef>) -> bool {
+    logic.key(step).is_none_or(|key| Some(key) == binding)
 }

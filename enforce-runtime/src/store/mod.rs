@@ -5,6 +5,7 @@ mod index;
 mod instance;
 #[cfg(feature = "alloc")]
 mod keyed;
+mod outlook;
 mod single;
 #[cfg(feature = "alloc")]
 mod smallest;
@@ -14,9 +15,11 @@ mod timers;
 pub use crate::report::Findings;
 #[cfg(feature = "alloc")]
 pub use keyed::{Keyed, KeyedLogic};
+pub use outlook::Outlook;
 pub use single::Single;
 
 use crate::{Logic, Moment, Time, Verdict};
+use core::hash::Hasher;
 
 /// All the instances of one property. It does no I/O and reads no clock.
 pub trait Store<L: Logic>: Clone {
@@ -48,6 +51,15 @@ pub trait Store<L: Logic>: Clone {
         admitted
     }
 
+    /// What waiting can do for a call that [`admits`](Self::admits) has just refused. If the call `is_alone`, no other
+    /// step can come while it waits.
+    fn outlook(&self, logic: &L, call: Call<'_, '_, L>, moment: Moment, is_alone: bool) -> Outlook;
+
+    /// The hash of the key that `event` binds, if it binds one.
+    fn binding<H: Hasher>(_logic: &L, _event: &L::Event<'_>, _hasher: impl FnOnce() -> H) -> Option<u64> {
+        None
+    }
+
     /// The earliest deadline.
     fn deadline(&self, logic: &L) -> Option<Time>;
 
@@ -74,6 +86,11 @@ impl<'a, 'e, L: Logic> Call<'a, 'e, L> {
     #[inline(always)]
     pub fn event(event: L::Event<'e>) -> Self {
         Call { event: Some(event), outcomes: &[], is_known: false }
+    }
+
+    /// The call, then its outcomes.
+    pub fn steps(self) -> impl Iterator<Item = L::Event<'e>> {
+        self.event.into_iter().chain(self.outcomes.iter().copied())
     }
 
     /// A woven function's call.

@@ -1,5 +1,6 @@
 //! The one instance of a property without keys.
 
+use super::outlook::{self, Outlook, Subject};
 use super::{Call, Findings, Store, instance};
 use crate::{Flag, Logic, Mechanism, Moment, Time, Timeline, Verdict};
 
@@ -100,6 +101,11 @@ impl<L: Logic> Store<L> for Single<L> {
         }
         found.push(refusal);
         false
+    }
+
+    fn outlook(&self, logic: &L, call: Call<'_, '_, L>, moment: Moment, is_alone: bool) -> Outlook {
+        let moment = Moment { now: moment.now.max(self.timeline.now()), ..moment };
+        outlook::of(logic, Subject { state: &self.state, has_begun: true }, call, &|_| true, moment, is_alone)
     }
 
     #[inline]

@@ -26,7 +26,18 @@ pub trait Cell<P: Logic>: Send + Sync + 'static {
     fn take_missed(&self) -> Option<Report<'static, P>> {
         None
     }
+
+    /// The calls that wait, if this is a gate's cell.
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    fn lines(&self) -> Option<&std::sync::OnceLock<std::sync::Arc<super::gate::Lines>>> {
+        None
+    }
 }
+
+/// The cell of an `enforce delay` property, where no call can wait. The property is of use only as a plain value.
+#[cfg(not(feature = "std"))]
+pub type Gated<C> = C;
 
 /// A store with deadlines, where no thread can wake it. The program polls it.
 #[cfg(not(feature = "std"))]

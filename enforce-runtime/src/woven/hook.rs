@@ -9,10 +9,10 @@ use crate::store::{Call, Findings, Store};
 use crate::{Moment, Report, Time, Timeline, Verdict, clock, handler};
 use core::panic::Location;
 
-type Site = &'static Location<'static>;
+pub(super) type Site = &'static Location<'static>;
 
 /// A way to reach the store of `P`: a field borrowed in either way, a shared handle or a static.
-pub trait Target<P: Property> {
+pub trait Target<P: Property>: Send {
     /// Changes the store in one atomic action; see [`Cell::update`].
     fn update<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R;
 
@@ -27,15 +27,31 @@ pub trait Target<P: Property> {
 }
 
 #[inline(always)]
-fn moment<P: Property>(place: Site) -> Moment {
+pub(super) fn moment<P: Property>(place: Site) -> Moment {
     Moment { now: now::<P>(), place: crate::Place::Code(place) }
 }
 
 /// Takes the call's step if there is nothing to report or refuse, now or from before.
 #[inline(always)]
-fn quick<P: Property>(target: &mut impl Target<P>, call: Call<'_, '_, P>, moment: Moment) -> bool {
+pub(super) fn quick<P: Property>(target: &mut impl Target<P>, call: Call<'_, '_, P>, moment: Moment) -> bool {
     let has_news = P::LOGIC.has_deadlines() && target.with_cell(Cell::has_missed);
-    P::LOGIC.is_reversible() && !has_news && target.try_update(|store| store.quick(&P::LOGIC, call, moment))
+    let is_taken =
+        P::LOGIC.is_reversible() && !has_news && target.try_update(|store| store.quick(&P::LOGIC, call, moment));
+    if is_taken {
+        stir(target, call.event);
+    }
+    is_taken
+}
+
+/// Tells the calls that wait at a gate of a step that has been taken.
+#[inline(always)]
+fn stir<P: Property>(_target: &impl Target<P>, _step: Option<P::Event<'_>>) {
+    #[cfg(feature = "std")]
+    if P::IS_GATE
+        && let Some(step) = &_step
+    {
+        super::gate::stir(_target, step);
+    }
 }
 
 /// The time, read only if `P` needs it.
@@ -59,7 +75,7 @@ pub fn observe<P: Property>(mut target: impl Target<P>, event: P::Event<'_>, pla
 #[track_caller]
 fn observe_slowly<P: Property>(target: impl Target<P>, event: P::Event<'_>, now: Time, place: Site) {
     let moment = Moment { now, place: crate::Place::Code(place) };
-    run(target, place, |store, found| store.observe(&P::LOGIC, event, moment, found));
+    run(target, Some(event), place, |store, found| store.observe(&P::LOGIC, event, moment, found));
 }
 
 /// Takes a call's step, unless an enforcer refuses it or one of its outcomes.
@@ -95,7 +111,7 @@ fn enter_slowly<'e, P: Property, const N: usize>(
     place: Site,
 ) -> bool {
     let moment = Moment { now, place: crate::Place::Code(place) };
-    run(target, place, |store, found| store.offer(&P::LOGIC, Call::woven(event, &outcomes), moment, found))
+    run(target, event, place, |store, found| store.offer(&P::LOGIC, Call::woven(event, &outcomes), moment, found))
 }
 
 /// Asks whether [`enter`] would refuse, so that no other property takes the step of a call that never runs.
@@ -112,7 +128,7 @@ pub fn probe<'e, P: Property, const REFUSABLE: bool, const N: usize>(
         return Ok(());
     }
     let (call, moment) = (Call::woven(event, &outcomes), moment::<P>(place));
-    if run(target, place, |store, found| store.admits(&P::LOGIC, call, moment, found)) {
+    if run(target, None, place, |store, found| store.admits(&P::LOGIC, call, moment, found)) {
         Ok(())
     } else {
         Err(Refusal(()))
@@ -123,7 +139,7 @@ pub fn probe<'e, P: Property, const REFUSABLE: bool, const N: usize>(
 #[track_caller]
 pub(crate) fn poll<P: Property>(target: impl Target<P>) {
     let now = now::<P>();
-    run(target, Location::caller(), |store, found| store.advance(&P::LOGIC, now, found));
+    run(target, None, Location::caller(), |store, found| store.advance(&P::LOGIC, now, found));
 }
 
 /// The verdict now. It raises nothing, so a deadline that has just passed is left for its timer or the next call.
@@ -141,6 +157,8 @@ pub(crate) fn verdict<P: Property>(cell: &P::Cell) -> Verdict {
 #[track_caller]
 pub(crate) fn end<P: Property>(cell: &P::Cell, place: Site) {
     let mut store = cell.update(|store| core::mem::replace(store, Store::new(&P::LOGIC)));
+    #[cfg(feature = "std")]
+    super::gate::busy_lines::<P>(cell).inspect(|lines| lines.ring(None));
     raise(missed::<P>(cell), ending::<P>(&mut store), place);
 }
 
@@ -154,13 +172,16 @@ pub(crate) fn ending<'e, P: Property>(store: &mut P::Store) -> Result<(), Report
     result
 }
 
+/// Runs `search`, which may take `step`, and raises what it finds.
 #[track_caller]
 fn run<'e, P: Property, R>(
     mut target: impl Target<P>,
+    step: Option<P::Event<'e>>,
     place: Site,
     mut search: impl FnMut(&mut P::Store, &mut Findings<'e, P>) -> R,
 ) -> R {
     let (answer, result) = target.update(|store| Findings::gather(|found| search(store, found)));
+    stir(&target, step);
     raise(target.with_cell(missed::<P>), result, place);
     answer
 }

@@ -3,28 +3,34 @@
 mod cell;
 mod exit;
 mod field;
+#[cfg(feature = "std")]
+mod gate;
 mod hook;
 mod monitor;
+mod passage;
 mod refusal;
 mod returned;
 mod statics;
 #[cfg(feature = "std")]
 mod watched;
 
-#[cfg(not(feature = "std"))]
-pub use cell::Watched;
 pub use cell::{Cell, Locked, Word8, Word16, Word32, Word64};
+#[cfg(not(feature = "std"))]
+pub use cell::{Gated, Watched};
 pub use exit::{Abort, Branch, FromResidual, Unseen, Watch, absurd, call_once};
 #[cfg(feature = "alloc")]
 pub use field::Text;
 pub use field::{Field, Hold, Lent};
+#[cfg(feature = "std")]
+pub use gate::Gated;
 #[cfg(feature = "std")]
 pub(crate) use hook::end;
 pub use hook::{Target, enter, observe, probe};
 #[cfg(feature = "std")]
 pub use monitor::Shared;
 pub use monitor::{Home, Inline, Monitor};
-pub use refusal::{Fallback, Named, Refusal, Refused, Tag, is_refusable};
+pub use passage::{Passage, Share, Wait};
+pub use refusal::{Fallback, Named, Refusal, Refused, Tag, can_turn_away, check_weavable, is_gate, is_refusable};
 pub use returned::{Constructed, Fallible};
 pub use statics::{Current, Static, StaticProperty};
 #[cfg(feature = "std")]
@@ -34,12 +40,21 @@ use crate::{Checker, Enforcer, Logic};
 use core::panic::Location;
 
 /// The type that `#[property]`, `spec!` and `include_spec!` make for each property.
-pub trait Property: Logic + Send + Sync + 'static {
+pub trait Property: Logic<Event<'static>: Send> + Send + Sync + 'static {
     #[doc(hidden)]
     const LOGIC: Self;
     /// The events that an enforcer may refuse.
     #[doc(hidden)]
     const REFUSABLE: &'static [&'static str];
+    /// Whether calls wait, as they do under `enforce delay`.
+    #[doc(hidden)]
+    const IS_GATE: bool = false;
+    /// The events that can be hopeless at a gate.
+    #[doc(hidden)]
+    const HOPELESS: &'static [&'static str] = &[];
+    /// Why it cannot be woven to a function.
+    #[doc(hidden)]
+    const UNWEAVABLE: Option<&'static str> = None;
     #[doc(hidden)]
     const CORRECTS: bool = false;
     #[doc(hidden)]
@@ -50,6 +65,10 @@ pub trait Property: Logic + Send + Sync + 'static {
     /// Where the property is written.
     #[doc(hidden)]
     fn location() -> &'static Location<'static>;
+
+    /// The event with each of its texts replaced, in a fixed order.
+    #[doc(hidden)]
+    fn with_texts<'a, 'b>(event: Self::Event<'a>, replace: &mut dyn FnMut(&'a str) -> &'b str) -> Self::Event<'b>;
 
     /// A monitor of this property, as a plain value.
     #[inline]

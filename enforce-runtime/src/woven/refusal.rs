@@ -46,10 +46,41 @@ pub struct Tag<P, const REFUSABLE: bool>(PhantomData<P>);
 impl<P, const REFUSABLE: bool> Tag<P, REFUSABLE> {
     /// The tag.
     pub const NEW: Self = Tag(PhantomData);
+
+    /// The refusal, if the share with this `number` is the `refuser` of the call.
+    #[inline(always)]
+    pub fn refusal(self, refuser: Option<usize>, number: usize) -> Result<(), Refusal<REFUSABLE>> {
+        if REFUSABLE && refuser == Some(number) { Err(Refusal(())) } else { Ok(()) }
+    }
+}
+
+/// Whether calls wait for `P`.
+pub const fn is_gate<P: Property>() -> bool {
+    P::IS_GATE
+}
+
+/// True, or else a compile error that says why `P` cannot be woven to a function.
+#[track_caller]
+pub const fn check_weavable<P: Property>() -> bool {
+    if let Some(reason) = P::UNWEAVABLE {
+        panic!("{}", reason);
+    } else if P::IS_GATE && !cfg!(feature = "std") {
+        panic!("`enforce delay` makes a call wait, which needs the `std` feature; without it, use `enforce suppress`");
+    }
+    true
+}
+
+/// Whether `P` can refuse a call for `event`. A gate does only if that is hopeless, or its wait `has_limit`.
+pub const fn can_turn_away<P: Property>(event: &str, has_limit: bool) -> bool {
+    is_listed(if P::IS_GATE && !has_limit { P::HOPELESS } else { P::REFUSABLE }, event)
 }
 
 /// Whether `P` can refuse `event`.
 pub const fn is_refusable<P: Property>(event: &str) -> bool {
+    is_listed(P::REFUSABLE, event)
+}
+
+const fn is_listed(mut rest: &[&str], event: &str) -> bool {
     const fn equal(one: &[u8], other: &[u8]) -> bool {
         let mut same = 0;
         while same < one.len() && same < other.len() && one[same] == other[same] {
@@ -57,7 +88,6 @@ pub const fn is_refusable<P: Property>(event: &str) -> bool {
         }
         same == one.len() && same == other.len()
     }
-    let mut rest = P::REFUSABLE;
     while let [first, others @ ..] = rest {
         if equal(first.as_bytes(), event.as_bytes()) {
             return true;

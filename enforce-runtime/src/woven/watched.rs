@@ -29,9 +29,9 @@ struct Armed<P: Property> {
 }
 
 /// What it takes to move a property's store and reports to the timer's thread.
-pub trait Portable: Property<Store: Send, State: Send, Key: Send, Event<'static>: Send> {}
+pub trait Portable: Property<Store: Send, State: Send, Key: Send> {}
 
-impl<P: Property<Store: Send, State: Send, Key: Send, Event<'static>: Send>> Portable for P {}
+impl<P: Property<Store: Send, State: Send, Key: Send>> Portable for P {}
 
 impl<P: Portable> Inner<P> {
     #[inline]

@@ -58,6 +58,7 @@ impl Property {
         errors.extend(spec.errors(&compiled.diagnostics));
         let plan = compiled.properties.pop()?.plan;
         errors.extend(spec.errors(&emit::check(&plan)));
+        errors.extend(emit::unweavable(&plan).map(|reason| Error::new(spec.span(plan.span), reason)));
 
         let visibility = match (owner, emit::visibility(&plan, &spec.text)) {
             (Owner::Function, _) | (Owner::Module, None) => quote!(pub(super)),
@@ -117,6 +118,11 @@ impl Property {
                     .error(&Diagnostic::error(event.span, message).help("the monitor lives in the value")));
             }
             hook.outcomes.push((outcome, event_use));
+        }
+        if self.plan.is_gate() && !matches!(hook.access, Access::Constructed(_)) {
+            let (plan, is_alone) = (&self.plan, hook.is_alone(function));
+            let refused = (0..plan.events.len()).filter(|&event| plan.gate_can_refuse(event, is_alone));
+            hook.gate = Some(refused.map(|event| plan.events[event].name.clone()).collect());
         }
         if let Some(keyword) = function.signature.constness {
             self.check_const(&hook, function).map_err(|reason| not_const(keyword.span, reason))?;

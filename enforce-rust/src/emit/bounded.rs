@@ -9,7 +9,7 @@ pub fn register_name(register: usize) -> Ident {
     format_ident!("register_{register}")
 }
 
-fn setting_name(register: usize) -> Ident {
+pub fn setting_name(register: usize) -> Ident {
     format_ident!("SETTING_{register}")
 }
 

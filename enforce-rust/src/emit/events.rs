@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
 impl Emitter<'_> {
-    fn borrows(&self) -> bool {
+    pub(super) fn borrows(&self) -> bool {
         let carried = |input: usize| self.plan.events.iter().any(|event| event.has(input));
         self.plan
             .inputs

@@ -3,6 +3,7 @@
 mod bounded;
 mod deadlines;
 mod events;
+mod gate;
 mod names;
 mod quick;
 mod reporting;
@@ -12,6 +13,7 @@ mod state;
 mod step;
 mod term;
 
+pub use gate::unweavable;
 pub use names::{check, has_names, identifier, variant_name};
 pub use step::can_be_const;
 
@@ -132,6 +134,7 @@ impl<'a> Emitter<'a> {
             self.quick_step(),
             self.deadline_methods().unwrap_or_default(),
             self.event_info(),
+            self.gate_methods(),
             self.reporting(),
         ];
         quote! {
@@ -198,16 +201,18 @@ impl<'a> Emitter<'a> {
 
     /// The cell that threads share the store through.
     fn cell(&self) -> TokenStream {
-        let cell = match self.is_one_word() && !self.is_keyed() {
+        // A gate relies on a lock to order its steps against the calls that start to wait.
+        let cell = match self.is_one_word() && !self.is_keyed() && !self.plan.is_gate() {
             true => format_ident!("Word{}", self.layout.word_bits),
             false if self.plan.has_deadlines() => format_ident!("Watched"),
             false => format_ident!("Locked"),
         };
-        quote!(rt::woven::#cell<Self>)
+        let cell = quote!(rt::woven::#cell<Self>);
+        if self.plan.is_gate() { quote!(rt::woven::Gated<#cell>) } else { cell }
     }
 
     fn property(&self, placement: &Placement) -> TokenStream {
-        let (Emitter { plan, name, .. }, cell) = (self, self.cell());
+        let (Emitter { plan, name, .. }, cell, gate) = (self, self.cell(), self.gate_items());
         let home = if placement.is_shared { quote!(Shared) } else { quote!(Inline) };
         let refusable = plan.events.iter().filter(|event| event.controllable && plan.mechanism.is_some());
         let refusable = refusable.map(|event| variant_name(&event.name));
@@ -249,6 +254,7 @@ impl<'a> Emitter<'a> {
                 #corrects
                 type Cell = #cell;
                 type Home = rt::woven::#home<Self>;
+                #gate
 
                 fn location() -> &'static ::core::panic::Location<'static> {
                     #location

@@ -72,11 +72,11 @@ impl Emitter<'_> {
         }
     }
 
-    /// A conjunction of clock conditions.
+    /// A conjunction of conditions that cannot fault.
     pub(super) fn all_of(&self, literals: &[Literal]) -> TokenStream {
         let tests = literals.iter().map(|&Literal { condition, holds }| {
             let condition = self.condition(condition, 0);
-            if holds { condition } else { quote!(!#condition) }
+            if holds { condition } else { quote!(!(#condition)) }
         });
         if literals.is_empty() { quote!(true) } else { quote!(#(#tests)&&*) }
     }

@@ -1,14 +1,15 @@
 //! The code that takes each hook's steps, at a function's entry and at its exits.
 
+use super::entry::{self, Entry};
 use super::values::{Timing, Values};
-use super::{Access, EventUse, Hook, Outcome};
+use super::{Access, EventUse, Hook, Limit, Outcome};
 use crate::emit::variant_name;
 use crate::item::{Function, Receiver};
 use crate::weave::{self, Advice, local, local_at, runtime};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-pub fn advice(function: &Function, hooks: &[Hook]) -> Advice {
+pub fn advice(function: &Function, hooks: &[Hook], limit: Option<&Limit>) -> Advice {
     let (place, caller) =
         (local("place"), quote_spanned!(function.signature.ident.span()=> ::core::panic::Location::caller()));
     let mut advice = Advice { entry: quote!(let #place = #caller;), ..Advice::default() };
@@ -17,46 +18,38 @@ pub fn advice(function: &Function, hooks: &[Hook]) -> Advice {
 
     let mut entries = Vec::new();
     for (number, hook) in hooks.iter().enumerate() {
-        let mut site = Site { function, hook, number, values: Values::new(function, number), advice: &mut advice };
+        let (values, has_limit) = (Values::new(function, number), limit.is_some());
+        let mut site = Site { function, hook, number, has_limit, values, advice: &mut advice };
         let entry = site.weave(lends_self);
         let Values { at_entry, read_at_exit, .. } = site.values;
         advice.entry.extend(at_entry);
         advice.read_at_exit.extend(read_at_exit);
-        // A property's second step can only be judged after its first.
         let is_first = !hooks[..number].iter().any(|earlier| earlier.is_for(&hook.property));
-        entries.extend(entry.map(|entry| Entry { probe: entry.probe.filter(|_| is_first), ..entry }));
+        entries.extend(entry.map(|entry| Entry { is_first, ..entry }));
+        if is_first && hook.may_be_gate() {
+            let (property, span) = (&hook.property, hook.events().next().map_or_else(Span::call_site, |one| one.span));
+            let span = Span::call_site().located_at(span);
+            let check = quote_spanned!(span=> ::enforce::runtime::woven::check_weavable::<#property>());
+            advice.entry.extend(quote!(_ = ::enforce::runtime::woven::Tag::<#property, { #check }>::NEW;));
+        }
     }
-    if !entries.is_empty() {
-        // All events are computed first, since they may read what the steps borrow. With several properties, none
-        // takes the call's step until every enforcer has agreed.
-        let (events, names) = (entries.iter().map(|entry| &entry.events), entries.iter().map(|entry| &entry.pattern));
-        let probes = entries.iter().filter(|_| entries.len() > 1).map(|entry| &entry.probe);
-        let enters = entries.iter().map(|entry| &entry.enter);
-        advice.entry.extend(quote!(match (#(#events,)*) { (#(#names,)*) => { #(#probes)* #(#enters)* } };));
-    }
+    advice.entry.extend(entry::steps(function, &entries, limit));
     advice
 }
 
-/// What one hook does before the body.
-struct Entry {
-    events: TokenStream,
-    pattern: TokenStream,
-    probe: Option<TokenStream>,
-    enter: TokenStream,
-}
-
 /// Builds the advice of one hook.
-struct Site<'a> {
+struct Site<'a, 'h> {
     function: &'a Function,
-    hook: &'a Hook,
+    hook: &'h Hook,
     number: usize,
+    has_limit: bool,
     values: Values<'a>,
     advice: &'a mut Advice,
 }
 
-impl Site<'_> {
+impl<'h> Site<'_, 'h> {
     /// `lends_self` says that some event may borrow text from `self`, so that no field can be borrowed mutably.
-    fn weave(&mut self, lends_self: bool) -> Option<Entry> {
+    fn weave(&mut self, lends_self: bool) -> Option<Entry<'h>> {
         let (hook, is_unique) = (self.hook, self.function.receiver() == Receiver::Unique && !lends_self);
         let target = match &hook.access {
             Access::Constructed(field) => {
@@ -97,8 +90,8 @@ impl Site<'_> {
         quote!(&#kept)
     }
 
-    fn entry(&mut self, target: &TokenStream) -> Option<Entry> {
-        let (hook, runtime, place) = (self.hook, runtime(), local("place"));
+    fn entry(&mut self, target: &TokenStream) -> Option<Entry<'h>> {
+        let hook = self.hook;
         let can_be_weighed = |event: &&EventUse| event.refusable != Some(false) && event.result().is_none();
         let weighed: Vec<_> = hook.outcomes.iter().map(|(_, event)| event).filter(can_be_weighed).collect();
         let outcomes: Vec<_> = weighed.iter().map(|event| self.event(event, Timing::Kept)).collect();
@@ -116,17 +109,15 @@ impl Site<'_> {
         let fallback = hook.events().find_map(|event| event.fallback.as_ref()).unwrap_or(&error);
         let leave = weave::leave_with(self.function, fallback);
         let refused = quote!(let _ = #refusal; #leave);
-        let tag = self.tag(hook.call.iter().chain(weighed));
-        let [call_name, outcomes_name] = ["call", "outcomes"].map(|name| local(&format!("{name}_{}", self.number)));
-        let arguments = quote!(#target, #tag, #call_name, #outcomes_name, #place);
-        let [probe, enter] = [quote!(probe), quote!(enter)].map(
-            |action| quote!(if let ::core::result::Result::Err(#refusal) = #runtime::#action(#arguments) { #refused }),
-        );
         Some(Entry {
+            hook,
             events: quote!((#call, [#(#outcomes),*])),
-            pattern: quote!((#call_name, #outcomes_name)),
-            probe: Some(probe),
-            enter,
+            names: ["call", "outcomes"].map(|name| local(&format!("{name}_{}", self.number))),
+            target: target.clone(),
+            tag: self.entry_tag(hook.call.iter().chain(weighed)),
+            refusal,
+            refused,
+            is_first: true,
         })
     }
 
@@ -204,6 +195,22 @@ impl Site<'_> {
 
     fn event(&mut self, event: &EventUse, timing: Timing) -> TokenStream {
         self.values.event(&self.hook.property, event, timing)
+    }
+
+    /// Like [`tag`](Self::tag) for the call's entry, where a gate holds most of what another enforcer would refuse.
+    fn entry_tag<'e>(&self, events: impl Iterator<Item = &'e EventUse>) -> TokenStream {
+        let (runtime, property, has_limit) = (runtime(), &self.hook.property, self.has_limit);
+        let refusable = events.map(|event| match event.refusable {
+            Some(known) => {
+                let known = known && (has_limit || self.hook.gate.as_ref().is_none_or(|all| all.contains(&event.name)));
+                quote!(#known)
+            }
+            None => {
+                let name = variant_name(&event.name);
+                quote!(#runtime::can_turn_away::<#property>(#name, #has_limit))
+            }
+        });
+        quote!(#runtime::Tag::<#property, { #(#refusable)||* }>::NEW)
     }
 
     fn tag<'e>(&self, events: impl Iterator<Item = &'e EventUse>) -> TokenStream {

@@ -1,9 +1,11 @@
 //! What properties need from one function. `advice` turns that into code.
 
 mod advice;
+mod entry;
 mod values;
 
 pub use advice::advice;
+pub use entry::NEVER_WAITS;
 
 use crate::item::{Function, Receiver};
 use crate::words::find_word;
@@ -16,7 +18,12 @@ pub struct Hook {
     pub access: Access,
     pub call: Option<EventUse>,
     pub outcomes: Vec<(Outcome, EventUse)>,
+    /// If the macro can see that the property is a gate, the events that it can refuse though a wait has no limit.
+    pub gate: Option<Vec<String>>,
 }
+
+/// The longest that a call may wait at its gates, as the user's expression.
+pub struct Limit(pub TokenStream);
 
 /// How the function reaches the property's state.
 pub enum Access {
@@ -94,11 +101,20 @@ impl EventUse {
 
 impl Hook {
     pub fn new(property: TokenStream, access: Access) -> Hook {
-        Hook { property, access, call: None, outcomes: Vec::new() }
+        Hook { property, access, call: None, outcomes: Vec::new(), gate: None }
     }
 
     pub fn is_for(&self, property: &TokenStream) -> bool {
         self.property.to_string() == property.to_string()
+    }
+
+    pub fn may_be_gate(&self) -> bool {
+        self.gate.is_some() || self.events().any(|event| !event.is_declared())
+    }
+
+    /// Whether no other call can reach the state until this one ends.
+    pub fn is_alone(&self, function: &Function) -> bool {
+        matches!(self.access, Access::Field { unique: true, .. }) && function.has_self_alone()
     }
 
     /// The call, then the outcomes.

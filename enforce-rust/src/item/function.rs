@@ -58,6 +58,12 @@ impl Function {
         }
     }
 
+    /// Whether it takes `&mut self` or `self`, so that nothing else can use the value during a call.
+    pub fn has_self_alone(&self) -> bool {
+        let is_plain = self.signature.receiver().is_some_and(|one| !matches!(one.kind, ReceiverKind::Typed(..)));
+        self.receiver() == Receiver::Unique || self.receiver() == Receiver::Owned && is_plain
+    }
+
     /// The lifetime of a borrowed `self`, and whether the borrow is mutable.
     fn self_borrow(&self) -> Option<(Option<&syn::Lifetime>, bool)> {
         match &self.signature.receiver()?.kind {
