@@ -16,7 +16,7 @@ enforce::spec! {
     property Maintenance {
         event write;
         uncontrollable event begin, end;
-        require always (write -> !(!end since begin) && !once[..500ms] end && !previously once[..1s] write);
+        require always (write -> !(!end since begin) && !once[..500ms] end && count[..1s](write) <= 1);
         enforce delay;
     }
 

@@ -62,7 +62,10 @@ pub fn prepare(context: &mut Context, parts: &mut Parts, mechanism: Mechanism) -
             return Ok(Err(obstacle));
         }
     }
-    if let Some(obstacle) = mark_risks(context, parts)? {
+    // This game does not know that an insertion comes before a deadline passes. The table's does.
+    let mut states = parts.machines.iter().flat_map(|part| &part.automaton.states);
+    let is_left_to_table = mechanism == Mechanism::Insert && states.any(|state| !state.label.deadlines.is_empty());
+    if !is_left_to_table && let Some(obstacle) = mark_risks(context, parts)? {
         return Ok(Err(obstacle));
     }
     if can_be_satisfied(context, &parts.machines) {

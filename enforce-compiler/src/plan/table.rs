@@ -12,6 +12,7 @@ pub struct Table {
     /// For each event, the questions to ask, as bits. The other answers are false.
     pub asked: Vec<u64>,
     pub driver: Driver,
+    pub keeps_reserve: bool,
     pub clocks: usize,
     pub controllable: Vec<bool>,
     pub accepting: Vec<bool>,
@@ -28,9 +29,10 @@ impl Table {
     /// What the runtime needs of it.
     pub fn rules(&self) -> Rules<'_> {
         let Table { controllable, accepting, reads_clocks, cells, moves, constraints, limits, listed, .. } = self;
-        let &Table { driver, clocks, capacity, .. } = self;
+        let &Table { driver, keeps_reserve, clocks, capacity, .. } = self;
         Rules {
             driver,
+            keeps_reserve,
             clocks,
             controllable,
             accepting,

@@ -44,18 +44,46 @@ impl Game {
         }
         let mut game = Game { clocks, guards: rules.moves.iter().map(guard).collect(), arrivals, live: Vec::new() };
         let accepted = rules.accepting.iter().map(|&accepts| game.constant(accepts)).collect();
-        game.live = game.leading_to(rules, accepted, &|_| true, Zone::past);
+        game.live = game.leading_to(rules, accepted, &|_| true);
         game
     }
 
-    /// Whether `insert` can meet every deadline that a trace can come to, at its last instant.
+    /// Whether the clocks are in `union` when they start.
+    pub fn starts_in(&self, union: &[Zone]) -> bool {
+        union.iter().any(|zone| zone.includes(&Zone::point(self.clocks, &[], Time::ZERO)))
+    }
+
+    /// Whether `insert` can meet every deadline that a trace can come to.
     pub fn meets_deadlines(&self, rules: &Rules<'_>) -> bool {
-        let a_moment_left = |live: &Union| live.iter().filter_map(|zone| zone.clone().shifted(-1)).collect();
-        let is_listed = |event| rules.listed.contains(&(event as u32));
-        let saved = self.leading_to(rules, self.live.iter().map(a_moment_left).collect(), &is_listed, |zone| zone);
-        let stuck = self.live.iter().zip(&saved).map(|(live, saved)| union::without(live, saved)).collect();
-        let from_start = &self.leading_to(rules, stuck, &|_| true, Zone::past)[0];
-        !from_start.iter().any(|zone| zone.includes(&Zone::point(self.clocks, &[], Time::ZERO)))
+        !self.starts_in(&self.leading_to(rules, self.stuck(rules, &self.live), &|_| true)[0])
+    }
+
+    /// Where `insert` can keep acceptance within reach, whatever uncontrollable events come.
+    pub fn defensible(&self, rules: &Rules<'_>) -> Region {
+        fixpoint(self.live.clone(), |defensible| {
+            let kept = |(state, stuck): (usize, Union)| {
+                let threats = union::both(&self.threats(rules, state, |_| defensible), &self.live[state]);
+                union::without(&defensible[state], &union::wait_into(&[threats, stuck].concat(), &[]))
+            };
+            self.stuck(rules, defensible).into_iter().enumerate().map(kept).collect()
+        })
+    }
+
+    /// The last instants of deadlines at which no run of listed events stays in `goal`, up to the next instant.
+    fn stuck(&self, rules: &Rules<'_>, goal: &Region) -> Region {
+        let just_before = |all: &Union| -> Union { all.iter().filter_map(|zone| zone.clone().shifted(-1)).collect() };
+        let outliving: Region = goal.iter().map(|all| union::both(all, &just_before(all))).collect();
+        let saved = fixpoint(outliving, |saved| {
+            let by_one_more = |state: usize| {
+                let letters = rules.listed.iter().map(|&event| Letter { event: event as usize, answers: 0 });
+                let before: Union =
+                    letters.flat_map(|letter| self.before(rules, (state, letter), |to| &saved[to])).collect();
+                union::join(union::both(&before, &goal[state]).into_iter().chain(saved[state].iter().cloned()))
+            };
+            (0..goal.len()).map(by_one_more).collect()
+        });
+        let last = self.live.iter().map(|live| union::without(live, &just_before(live)));
+        last.zip(&saved).map(|(last, saved)| union::without(&last, saved)).collect()
     }
 
     /// All clock values, or none.
@@ -68,32 +96,6 @@ impl Game {
         zone.clone().before_reset(rules.moves[number].resets)?.intersection(self.guards[number].as_ref()?)
     }
 
-    /// Where steps of the events `via`, and what `wait` adds to a zone, can lead into `goal`.
-    pub(super) fn leading_to(
-        &self,
-        rules: &Rules<'_>,
-        goal: Region,
-        via: &dyn Fn(usize) -> bool,
-        wait: fn(Zone) -> Zone,
-    ) -> Region {
-        let mut reached = vec![Union::new(); goal.len()];
-        let by_state = goal.into_iter().enumerate();
-        let mut waiting: VecDeque<_> =
-            by_state.flat_map(|(state, all)| all.into_iter().map(move |z| (state, z))).collect();
-        while let Some((state, zone)) = waiting.pop_front() {
-            let zone = wait(zone);
-            if union::insert(&mut reached[state], &zone) {
-                for &[source, _, number] in self.arrivals[state].iter().filter(|[_, event, _]| via(*event)) {
-                    waiting.extend(self.before_move(rules, number, &zone).map(|before| (source, before)));
-                }
-            }
-        }
-        reached.into_iter().map(union::join).collect()
-    }
-}
-
-#[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only a corrector holds letters"))]
-impl Game {
     /// The moves that `letter` can take from `state` without a violation, each with its number and target.
     fn moves_of<'r>(rules: &'r Rules<'_>, state: usize, letter: Letter) -> impl Iterator<Item = (usize, usize)> + 'r {
         let suitable = rules.cell(state, letter.event).filter(move |&number| rules.moves[number].suits(letter.answers));
@@ -111,15 +113,6 @@ impl Game {
         union::join(Game::moves_of(rules, state, letter).flat_map(into))
     }
 
-    /// The states and zones to which a step of `letter` leads from `zone`.
-    pub(super) fn after(&self, rules: &Rules<'_>, (state, letter): (usize, Letter), zone: &Zone) -> Vec<(usize, Zone)> {
-        let follow = |(number, target): (usize, usize)| {
-            let enabled = zone.clone().intersection(self.guards[number].as_ref()?)?;
-            Some((target, enabled.after_reset(rules.moves[number].resets)))
-        };
-        Game::moves_of(rules, state, letter).filter_map(follow).collect()
-    }
-
     /// Where in `state` an uncontrollable event can violate, or leave the region that its move must `stay` in.
     pub(super) fn threats<'g>(&self, rules: &Rules<'_>, state: usize, stay: impl Fn(&Move) -> &'g Region) -> Union {
         let escapes = |number: usize| {
@@ -131,6 +124,35 @@ impl Game {
         union::join(rules.uncontrollable().flat_map(|event| rules.cell(state, event)).flat_map(escapes))
     }
 
+    /// Where waiting and steps of the events `via` can lead into `goal`.
+    pub(super) fn leading_to(&self, rules: &Rules<'_>, goal: Region, via: &dyn Fn(usize) -> bool) -> Region {
+        let mut reached = vec![Union::new(); goal.len()];
+        let by_state = goal.into_iter().enumerate();
+        let mut waiting: VecDeque<_> =
+            by_state.flat_map(|(state, all)| all.into_iter().map(move |z| (state, z))).collect();
+        while let Some((state, zone)) = waiting.pop_front() {
+            let zone = zone.past();
+            if union::insert(&mut reached[state], &zone) {
+                for &[source, _, number] in self.arrivals[state].iter().filter(|[_, event, _]| via(*event)) {
+                    waiting.extend(self.before_move(rules, number, &zone).map(|before| (source, before)));
+                }
+            }
+        }
+        reached.into_iter().map(union::join).collect()
+    }
+}
+
+#[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "only a corrector holds letters"))]
+impl Game {
+    /// The states and zones to which a step of `letter` leads from `zone`.
+    pub(super) fn after(&self, rules: &Rules<'_>, (state, letter): (usize, Letter), zone: &Zone) -> Vec<(usize, Zone)> {
+        let follow = |(number, target): (usize, usize)| {
+            let enabled = zone.clone().intersection(self.guards[number].as_ref()?)?;
+            Some((target, enabled.after_reset(rules.moves[number].resets)))
+        };
+        Game::moves_of(rules, state, letter).filter_map(follow).collect()
+    }
+
     /// Solves the Büchi game for one queue: where the enforcer can return to acceptance for ever, whatever
     /// uncontrollable events come, given that it wins by releasing the queue's head in `escape`.
     ///
@@ -139,7 +161,7 @@ impl Game {
     pub(super) fn winning(&self, rules: &Rules<'_>, escape: &Region) -> Region {
         let states = 0..rules.accepting.len();
         let everywhere: Region = states.clone().map(|_| self.constant(true)).collect();
-        if rules.uncontrollable().next().is_none() {
+        if !rules.keeps_reserve {
             return everywhere;
         }
         let is_awaited = |&clock: &usize| escape.iter().flatten().any(|zone| zone.least(clock) > 0);

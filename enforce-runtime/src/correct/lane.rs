@@ -96,10 +96,18 @@ impl<T> Lane<T> {
             return Err((new, Reason::Hopeless));
         }
         if self.queue.len() >= rules.capacity {
-            let head = self.queue.front().unwrap_or(&new).letter;
-            if rules.driver == Driver::Zones
-                || earliest(rules, prospects, &self.position, (head, rest), now) != Some(now)
-            {
+            // It fits after all if it makes the head go out at once.
+            let with_new = |place: usize| match self.queue.len().checked_sub(place)? {
+                0 => Some((new.letter, new.prospect)),
+                behind => {
+                    Some((self.queue[place].letter, *changed.get(behind - 1).unwrap_or(&self.queue[place].prospect)))
+                }
+            };
+            let first_date = |head| match rules.driver {
+                Driver::Earliest => earliest(rules, prospects, &self.position, head, now),
+                Driver::Zones => dates::plan(rules, prospects, (&self.position, now), with_new).first().copied(),
+            };
+            if self.fixed > 0 || with_new(0).and_then(first_date) != Some(now) {
                 return Err((new, Reason::Full));
             }
         }
@@ -108,24 +116,17 @@ impl<T> Lane<T> {
         Ok(())
     }
 
-    /// Drops each held event that has become hopeless, given those kept before it.
+    /// Whether no held event is hopeless.
     #[inline]
-    pub fn revise(
-        &mut self,
-        rules: &Rules<'_>,
-        prospects: &mut Prospects,
-        now: Time,
-        mut dropped: impl FnMut(Held<T>),
-    ) {
-        let is_hopeful =
-            |first: &Held<T>| self.position.is_in(&prospects.get(first.prospect).hopeful, self.free_from(now));
-        if self.queue.get(self.fixed).is_none_or(is_hopeful) {
-            return;
-        }
+    pub fn is_hopeful(&self, prospects: &Prospects, now: Time) -> bool {
+        let first = self.queue.get(self.fixed);
+        first.is_none_or(|first| self.position.is_in(&prospects.get(first.prospect).hopeful, self.free_from(now)))
+    }
+
+    /// Takes out the events that have no final date.
+    pub fn take_open(&mut self) -> VecDeque<Held<T>> {
         self.forecast = None;
-        for held in self.queue.split_off(self.fixed) {
-            self.admit(rules, prospects, held, now).unwrap_or_else(|(held, _)| dropped(held));
-        }
+        self.queue.split_off(self.fixed)
     }
 
     /// Dates the longest front that can go out.
@@ -167,12 +168,6 @@ impl<T> Lane<T> {
     pub fn overtake(&mut self, rules: &Rules<'_>, letter: Letter, now: Time) {
         self.position.step(rules, letter, now);
         self.forecast = None;
-    }
-
-    /// Takes every event out.
-    pub fn abandon(&mut self) -> impl Iterator<Item = T> {
-        self.forecast = None;
-        self.queue.drain(..).map(|held| held.payload)
     }
 
     /// Each held event, with why it is held.

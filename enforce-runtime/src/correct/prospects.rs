@@ -5,7 +5,7 @@
 
 use super::game::{Game, Region};
 use super::{Letter, Rules};
-use crate::zone::{Zone, union};
+use crate::zone::union;
 use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -62,7 +62,7 @@ impl Prospects {
         let before = |goal: &Region| -> Region {
             states.clone().map(|state| game.before(rules, (state, head), |target| &goal[target])).collect()
         };
-        let hopeful = game.leading_to(rules, before(&later.hopeful), &|event| !rules.controllable[event], Zone::past);
+        let hopeful = game.leading_to(rules, before(&later.hopeful), &|event| !rules.controllable[event]);
         let ends_or_goes_on = |state: usize| {
             let ends = later.safe[state].iter().filter(|_| rules.accepting[state]);
             union::join(ends.chain(&later.ready[state]).cloned())

@@ -1,5 +1,6 @@
 //! The searches of the mechanisms that hold nothing: which events `insert` adds, and which signals `shield` negates.
 
+use super::game::Region;
 use super::position::Position;
 use super::{Game, Letter, Rules};
 use crate::Time;
@@ -7,17 +8,17 @@ use alloc::vec;
 use alloc::vec::Vec;
 use hashbrown::HashSet;
 
-/// The position after `letter`, unless that violates or can no longer lead to acceptance.
-pub fn legal(rules: &Rules<'_>, game: &Game, from: &Position, letter: Letter, now: Time) -> Option<Position> {
+/// The position after `letter`, unless that violates or leaves the `defensible` region.
+pub fn after(rules: &Rules<'_>, defensible: &Region, from: &Position, letter: Letter, now: Time) -> Option<Position> {
     let mut next = from.clone();
-    (next.step(rules, letter, now) && next.is_in(&game.live, now)).then_some(next)
+    (next.step(rules, letter, now) && next.is_in(defensible, now)).then_some(next)
 }
 
 /// The shortest run of listed events at `now` after which `finish` gives a position, and that position. Ties go to the
 /// listed order.
 pub fn shortest_run(
     rules: &Rules<'_>,
-    game: &Game,
+    defensible: &Region,
     (from, now): (&Position, Time),
     finish: impl Fn(&Position) -> Option<Position>,
 ) -> Option<(Vec<usize>, Position)> {
@@ -28,7 +29,7 @@ pub fn shortest_run(
     let (mut visits, mut seen, mut current) = (vec![(from.clone(), None)], HashSet::<_>::from_iter([from.clone()]), 0);
     while current < visits.len() {
         for event in rules.listed.iter().map(|&event| event as usize) {
-            let next = legal(rules, game, &visits[current].0, Letter { event, answers: 0 }, now);
+            let next = after(rules, defensible, &visits[current].0, Letter { event, answers: 0 }, now);
             let Some(next) = next.filter(|next| seen.insert(next.clone())) else { continue };
             if let Some(end) = finish(&next) {
                 let back = core::iter::successors(Some((current, event)), |&(earlier, _)| visits[earlier].1);

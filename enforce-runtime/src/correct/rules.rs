@@ -8,6 +8,8 @@ use core::ops::Range;
 pub struct Rules<'a> {
     /// How dates are found.
     pub driver: Driver,
+    /// Whether a release must leave enough held to return to acceptance after any uncontrollable events.
+    pub keeps_reserve: bool,
     /// How many clocks there are.
     pub clocks: usize,
     /// For each event, whether it may be held or dropped.
@@ -92,8 +94,9 @@ impl<'a> Rules<'a> {
         self.cells[place] as usize..self.cells[place + 1] as usize
     }
 
+    /// The constraints of a move.
     #[inline]
-    pub(super) fn guard(&self, step: &Move) -> &'a [Constraint] {
+    pub fn guard(&self, step: &Move) -> &'a [Constraint] {
         &self.constraints[step.guard.start as usize..step.guard.end as usize]
     }
 

@@ -14,7 +14,7 @@ fn slice(values: &[impl Debug]) -> TokenStream {
 impl Emitter<'_> {
     pub(super) fn correctable(&self) -> Option<TokenStream> {
         let (name, table) = (&self.name, self.plan.rules.as_ref()?);
-        let Table { clocks, capacity, .. } = table;
+        let Table { keeps_reserve, clocks, capacity, .. } = table;
         let driver = term::tokens(&format!("{:?}", table.driver));
         let [controllable, accepting, reads_clocks] =
             [&table.controllable, &table.accepting, &table.reads_clocks].map(|flags| slice(flags));
@@ -32,6 +32,7 @@ impl Emitter<'_> {
                     use rt::correct::{Constraint, Driver, Limit, Move};
                     &rt::correct::Rules {
                         driver: Driver::#driver,
+                        keeps_reserve: #keeps_reserve,
                         clocks: #clocks,
                         controllable: #controllable,
                         accepting: #accepting,

@@ -2,6 +2,7 @@
 
 mod joint;
 mod moves;
+mod start;
 
 use super::enforce::{self, Obstacle};
 use super::ranges::Purpose;
@@ -57,11 +58,10 @@ fn unfit_declarations(plan: &Plan, mechanism: Mechanism) -> Option<Obstacle> {
         Some(Obstacle::whole(&reason, "each binding is corrected on its own, so the event must say which it is for"))
     } else if !plan.variables.is_empty() {
         unsupported("variables")
-    } else if plan.has_creation() {
-        unsupported("`creation` events")
-    } else if mechanism == Mechanism::Transaction && plan.events.iter().any(|event| !event.controllable) {
-        unsupported("uncontrollable events")
-    } else if matches!(mechanism, Mechanism::Transaction | Mechanism::Shield) && plan.is_timed() {
+    } else if mechanism == Mechanism::Transaction && plan.is_timed() && plan.events.iter().any(|one| !one.controllable)
+    {
+        unsupported("clocks together with uncontrollable events")
+    } else if mechanism == Mechanism::Shield && plan.is_timed() {
         unsupported("clocks and ranges")
     } else if mechanism == Mechanism::Insert {
         let mut arguments = plan
@@ -79,7 +79,7 @@ fn unfit_declarations(plan: &Plan, mechanism: Mechanism) -> Option<Obstacle> {
 fn tabulate(context: &mut Context, mut parts: Parts, mechanism: Mechanism) -> Sized<Result<Table, Obstacle>> {
     if let Some(obstacle) = enforce::circuit_in_the_way(context, &parts) {
         return Ok(Err(obstacle));
-    } else if mechanism == Mechanism::Insert
+    } else if mechanism == Mechanism::Transaction
         && let Some(obstacle) = enforce::mark_risks(context, &mut parts)?
     {
         return Ok(Err(obstacle));
@@ -102,24 +102,50 @@ fn tabulate(context: &mut Context, mut parts: Parts, mechanism: Mechanism) -> Si
 }
 
 fn choose_driver(plan: &Plan, mut table: Table, mechanism: Mechanism) -> Result<Table, Obstacle> {
+    start::complete(plan, &mut table);
     table.driver = if is_monotone(&table) { Driver::Earliest } else { Driver::Zones };
-    if !table.limits.is_empty() && (table.driver == Driver::Zones || mechanism != Mechanism::Delay) {
-        let help = "under `delay`, a `count` can stand beside other lower bounds on time, in a property that no \
-            uncontrollable event can leave pending or violate";
+    if !table.limits.is_empty()
+        && (table.driver == Driver::Zones || mechanism != Mechanism::Delay || plan.has_creation())
+    {
+        let help = "`delay` follows a `count` if time sets only lower bounds, there is no `creation` event, and no \
+            uncontrollable event can leave the property pending or violate it";
         Err(Obstacle::whole("it cannot follow a `count` here", help))
     } else if table.driver == Driver::Zones && table.clocks > limits::ZONE_CLOCKS {
         Err(too_large())
-    } else if plan.key().is_some() && table.reads_clocks[0] {
-        let help = "a binding's clocks start at its first event, which may be held; reset each clock before reading it";
-        Err(Obstacle::whole("it reads a clock that was never reset", help))
-    } else if mechanism == Mechanism::Insert && table.listed.iter().any(|&event| table.asked[event as usize] != 0) {
-        Err(Obstacle::whole("an inserted event's key is tested", "test the key on other events only"))
-    } else if mechanism == Mechanism::Insert && !Game::new(&table.rules()).meets_deadlines(&table.rules()) {
-        let help = "list an event that meets the deadline, and allow it up to the last instant";
-        Err(Obstacle::whole("a deadline can come that the listed events cannot meet", help))
     } else {
-        Ok(table)
+        (mechanism == Mechanism::Insert).then(|| unfit_insertions(plan, &table)).flatten().map_or(Ok(table), Err)
     }
+}
+
+fn unfit_insertions(plan: &Plan, table: &Table) -> Option<Obstacle> {
+    let (rules, game) = (table.rules(), Game::new(&table.rules()));
+    let (reason, help) = if table.listed.iter().any(|&event| table.asked[event as usize] != 0) {
+        ("an inserted event's key is tested", "test the key on other events only")
+    } else if !game.meets_deadlines(&rules) {
+        let help = "list an event that meets the deadline, and allow it up to the last instant";
+        ("a deadline can come that the listed events cannot meet", help)
+    } else if !game.starts_in(&game.defensible(&rules)[0]) {
+        ("uncontrollable events can put acceptance out of reach", "make one of those events controllable")
+    } else if table.driver == Driver::Zones && is_owed_to_every_key(plan, table) {
+        ("events that bind no key can leave every binding pending", "let the event that starts the wait bind the key")
+    } else {
+        return None;
+    };
+    Some(Obstacle::whole(reason, help))
+}
+
+/// Whether events that bind no key can lead to a state that is not accepting.
+fn is_owed_to_every_key(plan: &Plan, table: &Table) -> bool {
+    let broadcasts =
+        || (0..plan.events.len()).filter(|&event| plan.key().is_some_and(|key| !plan.events[event].has(key)));
+    let (mut seen, mut stack) = (vec![false; table.accepting.len()], vec![0]);
+    while let Some(state) = stack.pop() {
+        let targets = broadcasts().flat_map(|event| table.moves_of(state, event)).filter_map(|step| step.target);
+        stack.extend(
+            targets.map(|target| target as usize).filter(|&target| !std::mem::replace(&mut seen[target], true)),
+        );
+    }
+    seen.iter().zip(&table.accepting).any(|(&seen, &accepting)| seen && !accepting)
 }
 
 /// Whether the earliest date is always the best: time only opens moves, and no wait is a risk.

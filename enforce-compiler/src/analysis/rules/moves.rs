@@ -106,6 +106,7 @@ impl Writer {
             questions: Vec::new(),
             asked: vec![0; plan.events.len()],
             driver: Driver::Zones,
+            keeps_reserve: mechanism == Mechanism::Delay && plan.events.iter().any(|event| !event.controllable),
             clocks: plan.clocks.len(),
             controllable: plan.events.iter().map(|event| event.controllable || is_shield).collect(),
             accepting: joint.accepting.clone(),
@@ -196,25 +197,6 @@ impl Writer {
         if questions.len().max(table.limits.len()) > limits::QUESTIONS {
             return Err(too_large());
         }
-        Ok(Table { questions: questions.to_vec(), reads_clocks: clock_readers(&table), ..table })
+        Ok(Table { questions: questions.to_vec(), ..table })
     }
-}
-
-/// For each state, whether a clock can be read from there before it is reset.
-fn clock_readers(table: &Table) -> Vec<bool> {
-    let mut read = vec![0u64; table.accepting.len()];
-    let reads = |step: &Move, read: &[u64]| {
-        let guard = &table.constraints[step.guard.start as usize..step.guard.end as usize];
-        let clocks = guard.iter().flat_map(|constraint| constraint.plus.into_iter().chain(constraint.minus));
-        clocks.fold(step.target.map_or(0, |target| read[target as usize] & !step.resets), |all, clock| all | 1 << clock)
-    };
-    let mut has_grown = !table.constraints.is_empty();
-    while std::mem::take(&mut has_grown) {
-        for state in (0..read.len()).rev() {
-            let moves = (0..table.controllable.len()).flat_map(|event| table.moves_of(state, event));
-            let all = moves.fold(0, |all, step| all | reads(step, &read));
-            has_grown |= std::mem::replace(&mut read[state], all) != all;
-        }
-    }
-    read.into_iter().map(|clocks| clocks != 0).collect()
 }

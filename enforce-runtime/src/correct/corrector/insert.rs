@@ -2,21 +2,24 @@
 
 use super::{Correctable, Corrector};
 use crate::Time;
+use crate::correct::game::Region;
 use crate::correct::position::Position;
-use crate::correct::{Game, Output, repair};
+use crate::correct::{Letter, Output, repair};
 use alloc::vec::Vec;
 
 impl<L: Correctable, T> Corrector<L, T> {
+    /// Inserts what makes `letter` legal and takes its step, or says that nothing does.
+    pub(super) fn make_legal(&mut self, place: usize, letter: Letter) -> bool {
+        let (logic, now) = (self.logic, self.now);
+        self.insert(place, now, |defensible, from| repair::after(logic.rules(), defensible, from, letter, now))
+    }
+
     /// Inserts the shortest run after which `finish` gives a position, moves there, and says whether there is one.
-    pub(super) fn insert(
-        &mut self,
-        place: usize,
-        at: Time,
-        finish: impl Fn(&Game, &Position) -> Option<Position>,
-    ) -> bool {
-        let (game, binding) = (&self.prospects.game, &mut self.lanes.all[place]);
-        let found =
-            repair::shortest_run(self.logic.rules(), game, (&binding.lane.position, at), |end| finish(game, end));
+    fn insert(&mut self, place: usize, at: Time, finish: impl Fn(&Region, &Position) -> Option<Position>) -> bool {
+        let binding = &mut self.lanes.all[place];
+        let found = repair::shortest_run(self.logic.rules(), &self.defensible, (&binding.lane.position, at), |end| {
+            finish(&self.defensible, end)
+        });
         let Some((run, end)) = found else { return false };
         self.outputs.extend(run.into_iter().map(|event| Output::Inserted { event, key: binding.key.clone(), at }));
         (binding.lane.position, binding.latest) = (end, Some(self.inputs));
@@ -33,7 +36,7 @@ impl<L: Correctable, T> Corrector<L, T> {
     }
 
     pub(super) fn meet_deadline(&mut self, place: usize, due: Time) {
-        let outlives = |game: &Game, end: &Position| end.is_in(&game.live, due).then(|| end.clone());
+        let outlives = |defensible: &Region, end: &Position| end.is_in(defensible, due).then(|| end.clone());
         if !self.insert(place, Time::from_nanos(due.as_nanos() - 1), outlives) {
             self.lanes.schedule(place, None);
         }
@@ -57,7 +60,9 @@ impl<L: Correctable, T> Corrector<L, T> {
     /// Takes a trace that has begun to acceptance, if a run of events at this instant can.
     pub(super) fn conclude(&mut self, place: usize, at: Time) {
         let (logic, binding) = (self.logic, &self.lanes.all[place]);
-        if binding.latest.is_some() && !logic.rules().accepting[binding.lane.position.state] {
+        // An inserted event binds the key, so it is no step of the empty binding.
+        let is_reached = binding.key.is_some() || !logic.has_key();
+        if is_reached && binding.latest.is_some() && !logic.rules().accepting[binding.lane.position.state] {
             self.insert(place, at, |_, end| logic.rules().accepting[end.state].then(|| end.clone()));
         }
     }

@@ -5,6 +5,7 @@ mod iterator;
 #[cfg(feature = "stream")]
 mod stream;
 
+use super::game::Region;
 use super::lane::Held;
 use super::lanes::Lanes;
 use super::position::Position;
@@ -35,6 +36,8 @@ pub struct Corrector<L: Correctable, T> {
     logic: L,
     lanes: Lanes<L, T>,
     prospects: Prospects,
+    /// Under `insert`, where the output must stay.
+    defensible: Region,
     /// What was decided and not yet polled.
     outputs: VecDeque<Output<L::Key, T>>,
     now: Time,
@@ -50,8 +53,21 @@ impl<L: Correctable, T> Corrector<L, T> {
     /// A corrector that has seen no event.
     pub fn new(logic: L) -> Self {
         let (lanes, prospects) = (Lanes::new(Position::new(logic.rules(), Time::ZERO)), Prospects::new(logic.rules()));
+        let inserts = logic.mechanism() == Some(Mechanism::Insert);
+        let defensible = if inserts { prospects.game.defensible(logic.rules()) } else { Region::new() };
         let (outputs, now) = (VecDeque::new(), Time::ZERO);
-        Corrector { logic, lanes, prospects, outputs, now, is_started: false, inputs: 0, held: 0, last_holder: 0 }
+        Corrector {
+            logic,
+            lanes,
+            prospects,
+            defensible,
+            outputs,
+            now,
+            is_started: false,
+            inputs: 0,
+            held: 0,
+            last_holder: 0,
+        }
     }
 
     /// Starts the clocks of a property without keys. Otherwise they start at the first event.
@@ -105,13 +121,10 @@ impl<L: Correctable, T> Corrector<L, T> {
                 let end = if place == 0 { self.lanes.all.len() } else { place + 1 };
                 return (place..end).for_each(|place| self.overtake(place, letter));
             }
-            Some(Mechanism::Insert) => {
-                let legal = |game: &_, from: &_| repair::legal(rules, game, from, letter, now);
-                match self.insert(place, now, legal) {
-                    true => Output::Released { payload, at: now },
-                    false => Output::Dropped { payload, at: now, reason: Reason::Hopeless },
-                }
-            }
+            Some(Mechanism::Insert) => match self.make_legal(place, letter) {
+                true => Output::Released { payload, at: now },
+                false => Output::Dropped { payload, at: now, reason: Reason::Hopeless },
+            },
             _ if lane.passes(rules, &self.prospects, letter, now) => Output::Released { payload, at: now },
             _ => return self.hold(place, Held::new(payload, self.inputs, letter)),
         };
@@ -155,15 +168,11 @@ impl<L: Correctable, T> Corrector<L, T> {
     pub fn retire(&mut self, key: &L::KeyRef, now: Time) {
         while self.run_next(now) {}
         self.now = self.now.max(now);
-        let (logic, at) = (self.logic, self.now);
-        let Some(place) = (!logic.has_broadcasts()).then(|| self.lanes.retire(key)).flatten() else { return };
-        let lane = &mut self.lanes.all[place].lane;
-        if logic.mechanism() == Some(Mechanism::Insert) {
-            self.conclude(place, at);
-        } else if lane.due().is_none() {
-            self.held -= lane.queue.len();
-            let unfinished = |payload| Output::Dropped { payload, at, reason: Reason::Unfinished };
-            self.outputs.extend(lane.abandon().map(unfinished));
+        let Some(place) = (!self.logic.has_broadcasts()).then(|| self.lanes.retire(key)).flatten() else { return };
+        if self.logic.mechanism() == Some(Mechanism::Insert) {
+            self.conclude(place, self.now);
+        } else if self.lanes.all[place].lane.due().is_none() {
+            self.abandon(place, Reason::Unfinished);
         }
     }
 
@@ -215,32 +224,48 @@ impl<L: Correctable, T> Corrector<L, T> {
         }
         self.last_holder = place;
         self.drop_hopeless(place);
-        let (rules, lane, at) = (self.logic.rules(), &mut self.lanes.all[place].lane, self.now);
-        let before = lane.queue.len();
-        let mut admitted = lane.admit(rules, &mut self.prospects, new, at);
-        if self.logic.mechanism() == Some(Mechanism::Transaction) {
-            admitted = admitted.or_else(|(new, reason)| {
-                if reason == Reason::Hopeless {
-                    let abandoned = lane.abandon();
-                    self.outputs.extend(abandoned.map(|payload| Output::Dropped {
-                        payload,
-                        at,
-                        reason: Reason::Abandoned,
-                    }));
-                }
-                lane.admit(rules, &mut self.prospects, new, at)
-            });
+        let admitted = match self.admit(place, new) {
+            Err((new, Reason::Hopeless)) if self.logic.mechanism() == Some(Mechanism::Transaction) => {
+                self.abandon(place, Reason::Abandoned);
+                self.admit(place, new)
+            }
+            admitted => admitted,
+        };
+        match admitted {
+            Ok(()) => self.held += 1,
+            Err((new, reason)) => {
+                self.outputs.push_back(Output::Dropped { payload: new.payload, at: self.now, reason })
+            }
         }
-        self.held = self.held + lane.queue.len() - before;
-        self.outputs.extend(admitted.err().map(|(new, reason)| Output::Dropped { payload: new.payload, at, reason }));
         self.plan(place);
     }
 
-    fn drop_hopeless(&mut self, place: usize) {
-        self.lanes.all[place].lane.revise(self.logic.rules(), &mut self.prospects, self.now, |held| {
-            self.outputs.push_back(Output::Dropped { payload: held.payload, at: self.now, reason: Reason::Hopeless });
+    fn admit(&mut self, place: usize, new: Held<T>) -> Result<(), (Held<T>, Reason)> {
+        self.lanes.all[place].lane.admit(self.logic.rules(), &mut self.prospects, new, self.now)
+    }
+
+    /// Drops the events of a lane that have no final date.
+    fn abandon(&mut self, place: usize, reason: Reason) {
+        for payload in self.lanes.all[place].lane.take_open().into_iter().map(|held| held.payload) {
+            self.outputs.push_back(Output::Dropped { payload, at: self.now, reason });
             self.held -= 1;
-        });
+        }
+    }
+
+    /// Drops each held event that has become hopeless, given those kept before it. A transaction goes whole.
+    #[inline]
+    fn drop_hopeless(&mut self, place: usize) {
+        if self.lanes.all[place].lane.is_hopeful(&self.prospects, self.now) {
+            return;
+        } else if self.logic.mechanism() == Some(Mechanism::Transaction) {
+            return self.abandon(place, Reason::Abandoned);
+        }
+        for held in self.lanes.all[place].lane.take_open() {
+            if let Err((held, reason)) = self.admit(place, held) {
+                self.outputs.push_back(Output::Dropped { payload: held.payload, at: self.now, reason });
+                self.held -= 1;
+            }
+        }
     }
 
     fn plan(&mut self, place: usize) {
