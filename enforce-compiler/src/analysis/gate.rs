@@ -18,11 +18,23 @@ use std::collections::BTreeMap;
 const MOST_CUBES: usize = 256;
 
 /// The prospects of each event in a minimal automaton whose risky steps are marked.
-pub fn prospects(context: &mut Context, automaton: &Automaton) -> Sized<Prospects> {
+///
+/// A corrector needs none of this, so a search past its budget refuses no property. No call is then found hopeless.
+pub fn prospects(context: &mut Context, automaton: &Automaton) -> Prospects {
     if !context.plan.is_gate() {
-        return Ok(Prospects::default());
+        return Prospects::default();
     }
+    let conditions = context.conditions.len();
     context.diagrams.renew_budget();
+    let found = search(context, automaton);
+    context.diagrams.renew_budget();
+    found.unwrap_or_else(|_| {
+        context.conditions.truncate(conditions);
+        Prospects { can_need_steps: (0..automaton.events).collect(), ..Prospects::default() }
+    })
+}
+
+fn search(context: &mut Context, automaton: &Automaton) -> Sized<Prospects> {
     let mut prospects = idle::find(context, automaton)?;
     let gated = without_risky_steps(context, automaton);
     let (reach, graph) = (Reach::new(context, &gated)?, Graph::new(&context.diagrams, &gated));
@@ -34,7 +46,6 @@ pub fn prospects(context: &mut Context, automaton: &Automaton) -> Sized<Prospect
         if !context.plan.events[event].controllable {
             continue;
         }
-        context.diagrams.renew_budget();
         let hopeless = hopeless(context, &gated, &reach, event)?;
         let mut memo = Memo::default();
         let regions: Vec<_> =
@@ -88,6 +99,7 @@ fn hopeless(context: &mut Context, automaton: &Automaton, reach: &Reach, event: 
     }
     let mut hopeless = vec![Diagram::TRUE; allowed.len()];
     for (data, goal) in goals {
+        context.diagrams.spend(automaton.cells.len())?;
         let data = context.all_of(&data);
         for (hopeless, region) in hopeless.iter_mut().zip(reach.leading_to(context, &goal, Via::Any)?) {
             let hope = context.diagrams.and(data, region);

@@ -13,7 +13,7 @@ pub fn lower(context: &mut Context, part: Part) -> Sized<Machine> {
     }
     let automaton = minimise(&mut context.diagrams, &automaton)?;
     let graph = Graph::new(&context.diagrams, &automaton);
-    let prospects = super::gate::prospects(context, &automaton)?;
+    let prospects = super::gate::prospects(context, &automaton);
 
     let mut states = Vec::new();
     for (state, on) in automaton.states.into_iter().zip(graph.cells.chunks(graph.events)) {
