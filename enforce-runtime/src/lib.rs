@@ -45,3 +45,19 @@ pub use scope::{Scope, ScopeBuilder, SharedScope};
 pub use time::{Time, Timed, Timeline, Untimed};
 pub use verdict::Verdict;
 pub use violation::{Violation, WaitStart};
+
+/// Keeps the generated items that only a corrector needs.
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_alloc {
+    ($($items:tt)*) => { $($items)* };
+}
+
+/// Drops the generated items that only a corrector needs. Their errors would bury the one that a gate gives here.
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_alloc {
+    ($($items:tt)*) => {};
+}

@@ -81,8 +81,10 @@ pub fn emit(plan: &Plan, placement: &Placement) -> TokenStream {
         emitter.deadline_function().unwrap_or_default(),
         emitter.step_function(placement.is_const),
         emitter.logic(),
-        emitter.keyed_logic(),
-        emitter.correctable().unwrap_or_default(),
+        match (emitter.keyed_logic(), emitter.correctable()) {
+            (keyed, Some(table)) if !placement.is_source_file => quote!(rt::with_alloc! { #keyed #table }),
+            (keyed, table) => quote!(#keyed #table),
+        },
         emitter.property(placement),
     ];
     let imports = scope::imports();
