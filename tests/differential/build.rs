@@ -1,8 +1,8 @@
 //! Writes seeded properties as `spec!` invocations, each with a function that feeds it the oracle's steps.
 
 use enforce_compiler::{Depth, Source, compile};
-use enforce_oracle::Property;
-use enforce_oracle::generate::{self, Family};
+use enforce_oracle::generate::{self, Family, Recipe, Shape};
+use enforce_oracle::{Mechanism, Property};
 use std::fmt::Write;
 
 const SEEDS: u64 = 8;
@@ -26,8 +26,44 @@ fn main() {
         let test = format!("{family:?}").to_lowercase();
         writeln!(source, "#[test] fn {test}_properties_agree_with_the_oracle() {{ {checks} }}").unwrap();
     }
+    source += &correctors(seeds.div_ceil(4));
     let folder = std::env::var_os("OUT_DIR").expect("Cargo sets it");
     std::fs::write(std::path::Path::new(&folder).join("properties.rs"), source).unwrap();
+}
+
+/// Properties that correct, and a test of them all.
+fn correctors(seeds: u64) -> String {
+    use {Mechanism::*, Shape::*};
+    let game = |mechanism, shape| Recipe { uncontrollable: true, ..Recipe::new(mechanism, shape) };
+    let recipes = [
+        Recipe::new(Delay, Mixed),
+        Recipe::new(Delay, Guards),
+        Recipe { keyed: true, bounded: true, ..Recipe::new(Delay, Windows) },
+        game(Delay, Guards),
+        Recipe { keyed: true, ..game(Delay, LowerBounds) },
+        Recipe::new(Transaction, Mixed),
+        Recipe { keyed: true, ..Recipe::new(Insert, Guards) },
+        game(Insert, Untimed),
+        Recipe::new(Shield, Mixed),
+    ];
+    let (mut source, mut checks) = (String::new(), String::new());
+    for (number, recipe) in recipes.into_iter().enumerate() {
+        for seed in 0..seeds {
+            let property = Property { name: format!("Corrector{number}Seed{seed}"), ..recipe.property(seed) };
+            if compile(Source::File(&property.to_string()), Depth::Plan).has_errors() {
+                continue;
+            }
+            let Recipe { mechanism, shape, uncontrollable, keyed, bounded } = recipe;
+            let recipe = format!(
+                "Recipe {{ mechanism: Mechanism::{mechanism:?}, shape: Shape::{shape:?}, \
+                 uncontrollable: {uncontrollable}, keyed: {keyed}, bounded: {bounded} }}"
+            );
+            let (name, event, key) = (&property.name, constructor(&property), if keyed { "Some" } else { "|_| None" });
+            writeln!(source, "enforce::spec! {{ {property} }}").unwrap();
+            writeln!(checks, "correct({recipe}, {seed}, {name}, {key}, |step| {event});").unwrap();
+        }
+    }
+    source + &format!("#[test] fn correctors_agree_with_the_oracle() {{ {checks} }}")
 }
 
 /// An expression that makes the property's event from the oracle's `step`.

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use enforce_compiler::plan::Driver;
 use enforce_compiler::{Depth, Source, compile};
-use enforce_differential::corrected::Comparison;
+use enforce_differential::corrected::{assert_agrees, interpret};
 use enforce_differential::{is_comparable, seeds};
 use enforce_oracle::Mechanism::{Delay, Insert, Shield, Transaction};
 use enforce_oracle::Oracle;
+use enforce_oracle::generate::Recipe;
 use enforce_oracle::generate::Shape::{Guards, LowerBounds, Mixed, Several, Untimed, Windows};
-use enforce_oracle::generate::{self, Recipe};
-
-const TRACES: u64 = 5;
 
 fn agrees(recipe: Recipe) {
     // How many properties were not compared, by reason.
@@ -22,9 +21,14 @@ fn agrees(recipe: Recipe) {
         } else if !is_comparable(&compiled.properties[0].plan) {
             *skipped.entry("beyond the oracle".into()).or_default() += 1;
         } else {
-            let oracle = Oracle::new(&property);
-            let comparison = Comparison::new(&compiled.properties[0].plan, &oracle);
-            (0..TRACES).for_each(|seed| comparison.assert_agrees(&generate::trace(&oracle, seed)));
+            let (oracle, mut plan) = (Oracle::new(&property), compiled.properties[0].plan.clone());
+            assert_agrees(&oracle, |trace, polling| interpret(&plan, &property, trace, polling));
+            // The general driver must do the same as the cheap one, wherever it can follow the rules.
+            if let Some(rules) = plan.rules.as_mut().filter(|it| it.driver == Driver::Earliest && it.limits.is_empty())
+            {
+                rules.driver = Driver::Zones;
+                assert_agrees(&oracle, |trace, polling| interpret(&plan, &property, trace, polling));
+            }
         }
     }
     println!("skipped: {skipped:?}");
@@ -50,7 +54,6 @@ recipes! {
     delay_agrees_on_windows: Delay Windows,
     delay_agrees_with_a_key: Delay Guards keyed,
     delay_agrees_on_keyed_windows: Delay Windows keyed,
-    #[ignore = "a full queue refuses an event that would empty it"]
     delay_agrees_with_a_capacity: Delay Guards bounded,
     delay_agrees_on_keyed_windows_with_a_capacity: Delay Windows keyed bounded,
 
@@ -63,12 +66,19 @@ recipes! {
     delay_plays_the_game_with_a_key: Delay Guards uncontrollable keyed,
     delay_plays_the_game_on_keyed_lower_bounds: Delay LowerBounds uncontrollable keyed,
     delay_plays_the_game_on_keyed_windows: Delay Windows uncontrollable keyed,
-    #[ignore = "a full queue refuses an event that would empty it"]
     delay_plays_the_game_with_a_capacity: Delay Guards uncontrollable bounded,
     delay_plays_the_game_without_clocks_with_a_capacity: Delay Untimed uncontrollable bounded,
 
     transaction_agrees_on_automata: Transaction Untimed,
     transaction_agrees_on_formulas_and_regexes: Transaction Mixed,
+    #[ignore = "a transaction that has its dates is abandoned"]
+    transaction_agrees_on_lower_bounds: Transaction LowerBounds,
+    #[ignore = "a transaction that has its dates is abandoned"]
+    transaction_agrees_on_any_guards: Transaction Guards,
+    transaction_agrees_with_uncontrollable_events: Transaction Untimed uncontrollable,
+    transaction_agrees_with_a_key_and_broadcasts: Transaction Untimed uncontrollable keyed,
+    #[ignore = "a transaction that has its dates is abandoned"]
+    transaction_agrees_with_clocks_a_key_and_a_capacity: Transaction Guards keyed bounded,
     transaction_agrees_with_a_key_and_a_capacity: Transaction Untimed keyed bounded,
 
     insert_agrees_without_clocks: Insert Untimed,
@@ -77,12 +87,9 @@ recipes! {
     insert_agrees_on_windows: Insert Windows,
     insert_agrees_with_a_key: Insert Guards keyed,
     insert_agrees_on_keyed_windows: Insert Windows keyed,
-    #[ignore = "the empty binding is completed with keyed events"]
     insert_agrees_with_a_key_and_broadcasts: Insert Untimed uncontrollable keyed,
     insert_agrees_with_uncontrollable_events: Insert Untimed uncontrollable,
-    #[ignore = "a deadline that an insertion meets counts as a risk"]
     insert_agrees_on_windows_with_uncontrollable_events: Insert Windows uncontrollable,
-    #[ignore = "a deadline that an insertion meets counts as a risk"]
     insert_agrees_with_clocks_and_uncontrollable_events: Insert Guards uncontrollable,
 
     shield_agrees_on_automata: Shield Untimed,

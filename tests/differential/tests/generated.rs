@@ -1,9 +1,9 @@
 //! Generated Rust agrees with the oracle, and with the interpreter on all that the oracle leaves open.
 
 use enforce_compiler::{Depth, Source, compile};
-use enforce_differential::{interpret, run};
-use enforce_oracle::generate::{self, Family};
-use enforce_oracle::{Oracle, Step};
+use enforce_differential::{corrected, interpret, run};
+use enforce_oracle::generate::{self, Family, Recipe, Shape};
+use enforce_oracle::{Key, Mechanism, Oracle, Step};
 
 fn compare<P: enforce::Property>(family: Family, seed: u64, _: P, event: impl Fn(&Step) -> enforce::Event<'static, P>) {
     let property = generate::property(family, seed);
@@ -18,6 +18,20 @@ fn compare<P: enforce::Property>(family: Family, seed: u64, _: P, event: impl Fn
         }
         assert_eq!(generated, interpret(plan, &oracle, &trace), "{property}");
     }
+}
+
+fn correct<P: enforce::Property + enforce::Correctable>(
+    recipe: Recipe,
+    seed: u64,
+    _: P,
+    key: fn(P::Key) -> Option<Key>,
+    event: impl Fn(&Step) -> enforce::Event<'static, P>,
+) {
+    let oracle = Oracle::new(&recipe.property(seed));
+    corrected::assert_agrees(&oracle, |trace, polling| {
+        let events: Vec<_> = trace.rows.iter().map(|row| row.step.as_ref().map(&event)).collect();
+        corrected::drive(P::corrector(), key, oracle.property(), trace, &events, polling)
+    });
 }
 
 include!(concat!(env!("OUT_DIR"), "/properties.rs"));

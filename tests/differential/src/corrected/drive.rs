@@ -1,17 +1,19 @@
-//! Feeds a trace to the interpreter's corrector, and puts what comes out in the oracle's terms.
+//! Feeds a trace to a corrector, and puts what comes out in the oracle's terms.
 //! On the way it checks what the corrector says of its deadline and of what it holds.
 
 use std::collections::BTreeSet;
 
-use enforce::Time;
-use enforce::runtime::{Corrector, Output, Reason};
+use enforce::{Correctable, Corrector, Hold, Output, Reason, Time};
 use enforce_compiler::Plan;
 use enforce_compiler::interpret::{Interpreter, Step};
 use enforce_compiler::plan::Value;
-use enforce_oracle::{self as oracle, Correction, Dropped, Emitted, Property, Source, Trace};
+use enforce_oracle::{self as oracle, Correction, Dropped, Emitted, Key, Property, Source, Trace};
 
 /// No run comes near this many outputs, unless it would never end.
 const ENDLESS: usize = 2_000;
+
+/// What a corrector made of a trace, or a promise that it broke.
+pub type Outcome = Result<Correction, String>;
 
 /// When the caller polls.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,14 +24,28 @@ pub enum Polling {
     Late,
 }
 
-/// Each payload is the index of its row. An error is a promise that the corrector broke.
-pub fn drive(plan: &Plan, property: &Property, trace: &Trace, polling: Polling) -> Result<Correction, String> {
-    let interpreter = Interpreter::new(plan);
-    let mut corrector = Corrector::new(&interpreter);
+/// Drives the interpreter.
+pub fn interpret(plan: &Plan, property: &Property, trace: &Trace, polling: Polling) -> Outcome {
+    let (interpreter, steps) = (Interpreter::new(plan), crate::translate(plan, property, trace));
+    let events: Vec<_> =
+        steps.iter().map(|step| step.as_ref().map(|(event, values)| Step { event: *event, values })).collect();
+    let key = |key| if let Value::Int(key) = key { key.try_into().ok() } else { None };
+    drive(Corrector::new(&interpreter), key, property, trace, &events, polling)
+}
+
+/// Drives any corrector. `events` has the step of each row that is one, and each payload is the index of its row.
+pub fn drive<L: Correctable>(
+    mut corrector: Corrector<L, usize>,
+    key: fn(L::Key) -> Option<Key>,
+    property: &Property,
+    trace: &Trace,
+    events: &[Option<L::Event<'_>>],
+    polling: Polling,
+) -> Outcome {
     corrector.start(Time::ZERO);
-    let mut record = Record { plan, property, correction: Correction::default(), inside: BTreeSet::new() };
-    let steps = crate::translate(plan, property, trace);
-    for (row, step) in steps.iter().enumerate() {
+    let mut record = Record { key, correction: Correction::default(), inside: BTreeSet::new() };
+    let mut held = Vec::new();
+    for (row, &event) in events.iter().enumerate() {
         let now = Time::from_nanos(trace.rows[row].time);
         while let Some(due) = corrector.deadline().filter(|&due| polling == Polling::Prompt && due < now) {
             let early = due.as_nanos().checked_sub(1).and_then(|time| corrector.poll(Time::from_nanos(time)));
@@ -37,25 +53,33 @@ pub fn drive(plan: &Plan, property: &Property, trace: &Trace, polling: Polling) 
             let outputs = record.take(std::iter::from_fn(|| corrector.poll(due)))?;
             ensure(outputs > 0, || format!("before row {row}, nothing came at the deadline {due:?}"))?;
         }
-        if let Some((event, values)) = step {
+        if let Some(event) = event {
             record.inside.insert(row);
-            corrector.push(Step { event: *event, values }, row, now);
+            corrector.push(event, row, now);
         }
-        if polling == Polling::Prompt || row + 1 == steps.len() {
+        if polling == Polling::Prompt || row + 1 == events.len() {
             let promised = corrector.deadline().is_some_and(|due| due <= now);
             let outputs = record.take(std::iter::from_fn(|| corrector.poll(now)))?;
             ensure(promised == (outputs > 0), || {
                 format!("at row {row}, the deadline did not foretell {outputs} outputs")
             })?;
-            let held: Vec<usize> = corrector.held().into_iter().map(|(row, _)| *row).collect();
-            ensure(held.iter().eq(&record.inside), || {
-                format!("after row {row} it holds {held:?}, not {:?}", record.inside)
+            held = corrector.held().into_iter().map(|(&row, hold)| (row, hold)).collect();
+            let is_complete = held.iter().map(|(row, _)| row).eq(&record.inside);
+            ensure(is_complete, || format!("after row {row} it holds {held:?}, not {:?}", record.inside))?;
+            let (latest, listed) = (corrector.latest_hold(), held.last().filter(|it| it.0 == row).map(|it| it.1));
+            ensure(event.is_none() || latest == listed, || {
+                format!("row {row} is held {listed:?}, and as the latest {latest:?}")
             })?;
         }
     }
     let before = record.correction.emitted.len();
     record.take(corrector.finish())?;
     ensure(record.inside.is_empty(), || format!("rows {:?} never came out", record.inside))?;
+    for (row, hold) in held {
+        let released = record.correction.emitted.iter().find(|emitted| emitted.source == Source::Released(row));
+        let fate = released.map_or(Hold::ForInput, |emitted| Hold::Until(Time::from_nanos(emitted.time)));
+        ensure(hold == fate, || format!("row {row} was said to be held {hold:?}, and was held {fate:?}"))?;
+    }
     if property.mechanism == Some(oracle::Mechanism::Insert) {
         record.correction.completion = record.correction.emitted.split_off(before);
     }
@@ -66,36 +90,27 @@ pub fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String>
     if holds { Ok(()) } else { Err(fault()) }
 }
 
-struct Record<'a> {
-    plan: &'a Plan,
-    property: &'a Property,
+struct Record<K> {
+    key: fn(K) -> Option<Key>,
     correction: Correction,
     /// The rows that have gone in and not come out.
     inside: BTreeSet<usize>,
 }
 
-impl Record<'_> {
+impl<K> Record<K> {
     /// Returns how many outputs there were.
-    fn take(&mut self, outputs: impl Iterator<Item = Output<Value, usize>>) -> Result<usize, String> {
+    fn take(&mut self, outputs: impl Iterator<Item = Output<K, usize>>) -> Result<usize, String> {
         let outputs: Vec<_> = outputs.take(ENDLESS).collect();
         let count = outputs.len();
         ensure(count < ENDLESS, || "the output never ends".into())?;
         outputs.into_iter().try_for_each(|output| self.note(output)).map(|()| count)
     }
 
-    fn note(&mut self, output: Output<Value, usize>) -> Result<(), String> {
+    fn note(&mut self, output: Output<K, usize>) -> Result<(), String> {
         let (at, source) = match output {
             Output::Released { payload, at } => (at, Source::Released(self.leave(payload)?)),
             Output::Rewritten { payload, at, signals } => (at, Source::Rewritten(self.leave(payload)?, signals)),
-            Output::Inserted { event, key, at } => {
-                let event = self.property.events.iter().position(|it| it.name == self.plan.events[event].name);
-                let key = match key {
-                    None => None,
-                    Some(Value::Int(key)) => key.try_into().ok(),
-                    Some(other) => return Err(format!("an insertion has the key {other:?}")),
-                };
-                (at, Source::Inserted(event.expect("the plan's events are the property's"), key))
-            }
+            Output::Inserted { event, key, at } => (at, Source::Inserted(event, key.and_then(self.key))),
             Output::Dropped { payload, at, reason } => {
                 let dropped = match reason {
                     Reason::Hopeless => Dropped::At(at.as_nanos(), oracle::Reason::Hopeless),

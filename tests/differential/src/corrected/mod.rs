@@ -5,55 +5,48 @@ mod drive;
 
 use std::collections::BTreeMap;
 
-use enforce_compiler::Plan;
-use enforce_oracle::{Correction, Corrections, Emitted, Key, Mechanism, Oracle, Row, Source, Trace};
+use enforce_oracle::{Correction, Corrections, Emitted, Key, Mechanism, Oracle, Row, Source, Trace, generate};
 
-use drive::{Polling, drive, ensure};
+use drive::ensure;
+pub use drive::{Outcome, Polling, drive, interpret};
 
-/// A property, compiled and explored.
-pub struct Comparison<'a> {
-    plan: &'a Plan,
-    oracle: &'a Oracle,
-    corrections: Corrections<'a>,
-}
+/// How many traces each property is run on.
+const TRACES: u64 = 5;
 
-impl<'a> Comparison<'a> {
-    /// `plan` is the compiled form of the oracle's property.
-    pub fn new(plan: &'a Plan, oracle: &'a Oracle) -> Self {
-        Self { plan, oracle, corrections: Corrections::new(oracle) }
-    }
-
-    /// Panics, with the property and a shrunk trace, unless the corrector does all that it should.
-    pub fn assert_agrees(&self, trace: &Trace) {
-        let Err(mut fault) = self.check(trace) else { return };
-        let mut trace = trace.clone();
-        while let Some(smaller) =
-            shrink(&trace).into_iter().find_map(|it| self.check(&it).err().map(|fault| (it, fault)))
-        {
+/// Panics, with the property and a shrunk trace, unless the corrector that `run` drives does all that it should.
+pub fn assert_agrees(oracle: &Oracle, run: impl Fn(&Trace, Polling) -> Outcome) {
+    let comparison = Comparison { oracle, corrections: Corrections::new(oracle), run: &run };
+    for mut trace in (0..TRACES).map(|seed| generate::trace(oracle, seed)) {
+        let Err(mut fault) = comparison.check(&trace) else { continue };
+        let fails = |trace| comparison.check(&trace).err().map(|fault| (trace, fault));
+        while let Some(smaller) = shrink(&trace).into_iter().find_map(fails) {
             (trace, fault) = smaller;
         }
-        panic!("\n{}input:     {}\n{fault}\n", self.oracle.property(), self.show(&trace));
+        panic!("\n{}input:     {}\n{fault}\n", oracle.property(), comparison.show(&trace));
     }
+}
 
+struct Comparison<'a> {
+    oracle: &'a Oracle,
+    corrections: Corrections<'a>,
+    run: &'a dyn Fn(&Trace, Polling) -> Outcome,
+}
+
+impl Comparison<'_> {
     fn check(&self, trace: &Trace) -> Result<(), String> {
-        let property = self.oracle.property();
-        let (actual, expected) = (drive(self.plan, property, trace, Polling::Prompt)?, self.corrections.correct(trace));
+        let (actual, expected) = ((self.run)(trace, Polling::Prompt)?, self.corrections.correct(trace));
         let checked = self
             .check_order(trace, &actual)
             .and_then(|()| self.check_soundness(trace, &actual))
             .and_then(|()| self.check_transparency(trace, &actual))
             .and_then(|()| self.check_answer(trace, &actual, &expected))
             .and_then(|()| {
-                let late = drive(self.plan, property, trace, Polling::Late)?;
+                let late = (self.run)(trace, Polling::Late)?;
                 ensure(late == actual, || format!("polled late: {}", self.describe(trace, &late)))
             });
-        checked.map_err(|fault| {
-            format!(
-                "corrector: {}\noracle:    {}\n{fault}",
-                self.describe(trace, &actual),
-                self.describe(trace, &expected)
-            )
-        })
+        let describe = |correction| self.describe(trace, correction);
+        checked
+            .map_err(|fault| format!("corrector: {}\noracle:    {}\n{fault}", describe(&actual), describe(&expected)))
     }
 
     /// Time never goes back, nothing comes out early, uncontrollable events pass at once, and a binding's

@@ -82,6 +82,14 @@ impl Arena {
         }
     }
 
+    /// Makes every node but the `legal` ones violated. Acceptance must be reachable from each of those through others.
+    pub fn restrict(&mut self, legal: &[bool]) {
+        for node in (0..self.len()).filter(|&node| !legal[node]) {
+            self.moves[node].fill(node);
+            (self.accepted[node], self.violated[node], self.hopeful[node]) = (false, true, false);
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.moves.len()
     }

@@ -13,16 +13,21 @@ use crate::alphabet::Letter;
 
 pub struct Game<'a> {
     arena: &'a Arena,
+    /// Whether held events count as a way back to acceptance. If not, every hopeful node wins.
+    keeps_reserve: bool,
     solved: BTreeMap<Vec<Letter>, Rc<[bool]>>,
 }
 
 impl<'a> Game<'a> {
-    pub fn new(arena: &'a Arena) -> Self {
-        Self { arena, solved: BTreeMap::new() }
+    pub fn new(arena: &'a Arena, keeps_reserve: bool) -> Self {
+        Self { arena, keeps_reserve, solved: BTreeMap::new() }
     }
 
     /// For each node, whether the enforcer wins from it when it holds `queue` and it is its turn.
     pub fn winning(&mut self, queue: &[Letter]) -> Rc<[bool]> {
+        if !self.keeps_reserve {
+            return self.arena.hopeful[..].into();
+        }
         if let Some(known) = self.solved.get(queue) {
             return known.clone();
         }

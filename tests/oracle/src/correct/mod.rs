@@ -2,12 +2,11 @@
 //! Each searches the product of the requirements in discrete time, a nanosecond at a time.
 
 mod arena;
-mod delay;
 mod game;
 mod insert;
+mod queue;
 mod schedule;
 mod shield;
-mod transaction;
 mod window;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -83,7 +82,13 @@ impl<'a> Corrections<'a> {
     pub fn new(oracle: &'a Oracle) -> Self {
         assert!(oracle.property.variables.is_empty(), "a variable has no finite graph");
         let mechanism = oracle.property.mechanism.expect("the property has an `enforce` line");
-        Self { oracle, mechanism, arena: Arena::new(oracle) }
+        let mut corrections = Self { oracle, mechanism, arena: Arena::new(oracle) };
+        if mechanism == Mechanism::Transaction && !corrections.arena.uncontrollable.is_empty() {
+            // A step that would let uncontrollable events force a violation counts as one that violates.
+            let legal = corrections.legal_nodes();
+            corrections.arena.restrict(&legal);
+        }
+        corrections
     }
 
     /// Corrects a trace, and then ends the input.
@@ -92,8 +97,7 @@ impl<'a> Corrections<'a> {
     /// If the mechanism is `halt` or `suppress`: see [`Oracle::enforce`].
     pub fn correct(&self, trace: &Trace) -> Correction {
         match self.mechanism {
-            Mechanism::Delay => self.delay(trace),
-            Mechanism::Transaction => self.transact(trace),
+            Mechanism::Delay | Mechanism::Transaction => self.hold(trace),
             Mechanism::Insert => self.insert(trace),
             Mechanism::Shield => self.shield(trace),
             Mechanism::Halt | Mechanism::Suppress => panic!("{:?} does not correct", self.mechanism),
@@ -116,7 +120,7 @@ impl<'a> Corrections<'a> {
         let (may_wait, may_enter) = match self.mechanism {
             Mechanism::Insert => (self.legal_nodes(), self.legal_nodes()),
             Mechanism::Shield => (self.shielded_nodes(), self.shielded_nodes()),
-            _ => (vec![true; arena.len()], Game::new(arena).winning(&[]).to_vec()),
+            _ => (vec![true; arena.len()], self.game().winning(&[]).to_vec()),
         };
         let holds = matches!(self.mechanism, Mechanism::Delay | Mechanism::Transaction);
         let (mut nodes, mut now) = (bindings(trace, START), 0);
@@ -165,6 +169,10 @@ impl<'a> Corrections<'a> {
         let arena = &self.arena;
         let can_step = |&node: &usize| arena.letters().any(|letter| arena.hopeful[arena.after(node, letter)]);
         (arena.len(), arena.closure([START]).iter().any(can_step))
+    }
+
+    fn game(&self) -> Game<'_> {
+        Game::new(&self.arena, self.mechanism == Mechanism::Delay)
     }
 
     fn letter(&self, step: &Step) -> usize {

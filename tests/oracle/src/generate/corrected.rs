@@ -100,13 +100,12 @@ impl Generator {
                 all
             }
         };
-        if recipe.keyed && !self.property.clocks.is_empty() {
+        if recipe.keyed && !self.property.clocks.is_empty() && self.chance(30) {
             self.reset_clocks_first();
         }
     }
 
-    /// Gives each automaton a first state that resets its clocks, so that it does not matter whether a binding's
-    /// clocks start with its input or with its output.
+    /// Gives each automaton a first state that any event leaves, and that resets its clocks.
     fn reset_clocks_first(&mut self) {
         let Property { requirements, events, clocks, .. } = &mut self.property;
         for requirement in requirements {
@@ -136,7 +135,7 @@ impl Generator {
             self.data();
         }
         if recipe.keyed {
-            self.key(100, 0);
+            self.key(100, 25);
         }
         if recipe.uncontrollable {
             self.uncontrollable();

@@ -1,4 +1,4 @@
-//! `delay`: each binding's queue drops the hopeless and plans the rest after each of its inputs.
+//! `delay` and `transaction`: each binding's queue drops the hopeless and plans the rest after each of its inputs.
 //! Events that are due at one instant go out in input order, and before an input with that stamp.
 
 use std::collections::BTreeMap;
@@ -7,7 +7,7 @@ use super::arena::{Arena, Node, START};
 use super::game::Game;
 use super::{Correction, Corrections, Dropped, Reason, Source, bindings, reaches, schedule, steps};
 use crate::alphabet::Letter;
-use crate::{Key, Trace};
+use crate::{Key, Mechanism, Trace};
 
 #[derive(Clone)]
 struct Queue {
@@ -26,9 +26,9 @@ struct Held {
 }
 
 impl Corrections<'_> {
-    pub(super) fn delay(&self, trace: &Trace) -> Correction {
+    pub(super) fn hold(&self, trace: &Trace) -> Correction {
         let (arena, property) = (&self.arena, &self.oracle.property);
-        let (mut correction, mut game) = (Correction::default(), Game::new(arena));
+        let (mut correction, mut game) = (Correction::default(), self.game());
         let mut queues = bindings(trace, Queue { node: START, time: 0, planned: Vec::new(), unplanned: Vec::new() });
         for (row, now, step) in steps(trace) {
             release(arena, &mut queues, now, &mut correction);
@@ -41,7 +41,17 @@ impl Corrections<'_> {
                     true => queue.unplanned.push(Held { row, letter }),
                     false => queue.take(arena, letter, now),
                 }
-                queue.drop_hopeless(arena, now, &mut correction);
+                // Dates are final only where no uncontrollable event can come.
+                if !arena.uncontrollable.is_empty() {
+                    queue.unplanned.splice(..0, queue.planned.drain(..).map(|(held, _)| held));
+                }
+                if self.mechanism == Mechanism::Transaction {
+                    queue.abandon_if_hopeless(arena, row, now, &mut correction);
+                }
+                queue
+                    .drop_hopeless(arena, now)
+                    .into_iter()
+                    .for_each(|row| correction.give_up(row, now, Reason::Hopeless));
                 let mut planned = queue.planned_at(arena, &mut game, now);
                 if property.capacity.is_some_and(|most| planned.held_after(now) > most) {
                     queue.unplanned.pop();
@@ -82,21 +92,27 @@ impl Queue {
         (arena.wait(output.node, now.saturating_sub(output.time)), output.time.max(now))
     }
 
-    /// Dates are final only where no uncontrollable event can come, so otherwise this forgets them first.
-    fn drop_hopeless(&mut self, arena: &Arena, now: u64, correction: &mut Correction) {
-        if !arena.uncontrollable.is_empty() {
-            self.unplanned.splice(..0, self.planned.drain(..).map(|(held, _)| held));
-        }
-        let mut possible = arena.closure([self.end_of_plan(arena, now).0]);
+    /// Drops each event without a date that is hopeless given those kept before it, and returns their rows.
+    fn drop_hopeless(&mut self, arena: &Arena, now: u64) -> Vec<usize> {
+        let (mut possible, mut dropped) = (arena.closure([self.end_of_plan(arena, now).0]), Vec::new());
         self.unplanned.retain(|held| {
             let after = arena.closure(possible.iter().map(|&node| arena.after(node, held.letter)));
             let hopeful = after.iter().any(|&node| arena.hopeful[node]);
             match hopeful {
                 true => possible = after,
-                false => correction.give_up(held.row, now, Reason::Hopeless),
+                false => dropped.push(held.row),
             }
             hopeful
         });
+        dropped
+    }
+
+    /// If any event of the open transaction is hopeless, drops all that came before the row `newest`.
+    fn abandon_if_hopeless(&mut self, arena: &Arena, newest: usize, now: u64, correction: &mut Correction) {
+        if !self.clone().drop_hopeless(arena, now).is_empty() {
+            let abandoned = self.unplanned.extract_if(.., |held| held.row < newest);
+            abandoned.for_each(|held| correction.give_up(held.row, now, Reason::Abandoned));
+        }
     }
 
     /// This queue with dates for as much of it as can have them.
