@@ -60,13 +60,13 @@ impl<T> Lane<T> {
     }
 
     /// Takes a step if nothing is held and it can plainly go out at once.
-    #[inline]
+    #[inline(always)]
     pub fn passes(&mut self, rules: &Rules<'_>, prospects: &Prospects, letter: Letter, now: Time) -> bool {
-        if !self.queue.is_empty() || rules.driver == Driver::Zones && rules.controllable.contains(&false) {
+        if !self.queue.is_empty() || rules.driver == Driver::Zones && rules.keeps_reserve {
             return false;
         }
-        let is_fine =
-            |target: u32| rules.accepting[target as usize] && !prospects.get(EMPTY).safe[target as usize].is_empty();
+        let is_safe = |target: usize| !rules.keeps_reserve || !prospects.get(EMPTY).safe[target].is_empty();
+        let is_fine = |target: u32| rules.accepting[target as usize] && is_safe(target as usize);
         let step = self.position.enabled(rules, letter, now).filter(|step| step.target.is_some_and(is_fine));
         step.map(|step| self.position.take(rules, step, letter, now)).is_some()
     }

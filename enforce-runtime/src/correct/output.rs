@@ -61,7 +61,7 @@ pub enum Reason {
     Abandoned,
     /// Its binding's queue was at the property's `capacity`.
     Full,
-    /// It was still held when the input ended.
+    /// It was still held when the input, or its object, ended.
     Unfinished,
 }
 
@@ -80,7 +80,7 @@ impl fmt::Display for Reason {
             Reason::Hopeless => "nothing could lead from it to acceptance",
             Reason::Abandoned => "its transaction could not be completed",
             Reason::Full => "the queue is full",
-            Reason::Unfinished => "it was still held when the input ended",
+            Reason::Unfinished => "it was still held at the end",
         })
     }
 }

@@ -33,14 +33,14 @@ impl Position {
         union.iter().filter_map(|zone| Some(*zone.instants(&self.resets, now)?.start())).min()
     }
 
-    #[inline]
+    #[inline(always)]
     fn moves<'r>(&self, rules: &Rules<'r>, letter: Letter) -> impl Iterator<Item = &'r Move> + use<'r> {
         let cell = &rules.moves[rules.cell(self.state, letter.event)];
         cell.iter().filter(move |step| step.suits(letter.answers) && step.target.is_some())
     }
 
     /// The first instant at which the limits of `step` have room for it.
-    #[inline]
+    #[inline(always)]
     fn has_room_from(&self, rules: &Rules<'_>, step: &Move, letter: Letter) -> Time {
         members(step.limits).fold(Time::ZERO, |first, number| {
             let (Limit { counted, age, most }, dates) = (rules.limits[number], &self.windows[number]);
@@ -62,11 +62,11 @@ impl Position {
     }
 
     /// The move that `letter` takes at `now`, unless it violates.
-    #[inline]
+    #[inline(always)]
     pub fn enabled<'r>(&self, rules: &Rules<'r>, letter: Letter, now: Time) -> Option<&'r Move> {
         self.moves(rules, letter).find(|step| {
             rules.guard(step).iter().all(|constraint| constraint.holds(&self.resets, now))
-                && self.has_room_from(rules, step, letter) <= now
+                && (rules.limits.is_empty() || self.has_room_from(rules, step, letter) <= now)
         })
     }
 
@@ -76,7 +76,7 @@ impl Position {
         self.enabled(rules, letter, now).map(|step| self.take(rules, step, letter, now)).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, rules: &Rules<'_>, step: &Move, letter: Letter, now: Time) {
         self.state = step.target.map_or(self.state, |target| target as usize);
         members(step.resets).for_each(|clock| self.resets[clock] = now);

@@ -167,6 +167,9 @@ impl Zone {
     /// The instants from `now` on at which clocks with these resets are in the zone, if there are any.
     #[inline]
     pub fn instants(&self, resets: &[Time], now: Time) -> Option<RangeInclusive<Time>> {
+        if self.clocks == 0 {
+            return Some(now..=Time::MAX);
+        }
         let origins = || Zone::origins(self.clocks, resets, now).enumerate().skip(1);
         let (mut first, mut last) = (i128::from(now.as_nanos()), i128::from(u64::MAX));
         for (row, reset) in origins() {
@@ -226,6 +229,10 @@ impl Zone {
 
 /// The clocks in a set of bits.
 #[inline]
-pub fn members(clocks: u64) -> impl Iterator<Item = usize> {
-    (0..64 - clocks.leading_zeros() as usize).filter(move |clock| clocks >> clock & 1 == 1)
+pub fn members(mut clocks: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let lowest = (clocks != 0).then(|| clocks.trailing_zeros() as usize);
+        clocks &= clocks.wrapping_sub(1);
+        lowest
+    })
 }
