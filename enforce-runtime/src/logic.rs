@@ -76,6 +76,12 @@ pub trait Logic: Copy {
         None
     }
 
+    /// A quick test, which may be true in vain, of whether any deadline is before `now`.
+    #[inline(always)]
+    fn may_be_overdue(&self, _state: &Self::State, _now: Time) -> bool {
+        true
+    }
+
     /// Lets the deadline of `part` pass. If that violates it, returns the wait that is given up.
     #[inline]
     fn expire(&self, _state: &mut Self::State, _part: usize) -> Option<Wait> {

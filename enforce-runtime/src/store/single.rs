@@ -43,7 +43,7 @@ impl<L: Logic> Store<L> for Single<L> {
             return false;
         }
         let moment = self.arrive(logic, moment);
-        if instance::earliest(logic, &self.state).0 < moment.now {
+        if logic.may_be_overdue(&self.state, moment.now) && instance::earliest(logic, &self.state).0 < moment.now {
             return false;
         }
         let (event, is_known) = (call.event, call.is_known);

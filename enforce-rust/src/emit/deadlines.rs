@@ -1,9 +1,13 @@
 //! The methods that say when a part next needs to run, and let that instant pass.
 
 use super::{Emitter, index, number};
-use enforce_compiler::plan::Deadline;
+use enforce_compiler::plan::{Circuit, Deadline};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use std::collections::BTreeMap;
+
+/// Past this many, testing every limit at each step costs more than looking at the state first.
+const MOST_LIMITS: usize = 8;
 
 pub fn origin_name(clock: usize) -> Ident {
     format_ident!("origin_{clock}")
@@ -54,6 +58,34 @@ impl Emitter<'_> {
         quote!(#latest.map_or((rt::Time::MAX, 0, 0), |(last, clock)| (last, clock, #target)))
     }
 
+    /// A test that runs at each step. The state is as unpredictable as the events, so it does not branch on it.
+    fn may_be_overdue(&self) -> Option<TokenStream> {
+        let mut tests = Vec::new();
+        for (machine, &field) in self.plan.machines.iter().zip(&self.layout.states) {
+            // For each limit, the states that have it, as bits.
+            let mut limits = BTreeMap::<_, u64>::new();
+            for (place, state) in machine.states.iter().enumerate() {
+                for &limit in state.deadlines.iter().flat_map(|one| &one.windows).flat_map(|window| &window.limits) {
+                    *limits.entry(limit).or_default() |= 1u64.checked_shl(place as u32)?;
+                }
+            }
+            let (from, is_small) = (self.read(field), machine.states.len() <= 64);
+            for ((clock, nanos), states) in limits {
+                let (clock, nanos) = (self.clock_name(clock), number(nanos));
+                tests.push(
+                    is_small.then(|| quote!((#states >> (#from) & 1 == 1) & (now.since(state.#clock) > #nanos)))?,
+                );
+            }
+        }
+        let (state, has_only_clocks) = (&self.state, !self.plan.circuits.iter().any(Circuit::has_deadlines));
+        (has_only_clocks && tests.len() <= MOST_LIMITS).then(|| {
+            quote! {
+                #[inline(always)]
+                fn may_be_overdue(&self, state: &#state, now: rt::Time) -> bool { false #(| #tests)* }
+            }
+        })
+    }
+
     pub(super) fn deadline_methods(&self) -> Option<TokenStream> {
         let deadlines = self.circuit_arms(|circuit, _| quote!(state.#circuit.deadline()));
         let expiries = self.circuit_arms(|circuit, shape| quote!(return state.#circuit.expire(#shape)));
@@ -65,9 +97,11 @@ impl Emitter<'_> {
             let (name, origin, clock) = (self.clock_name(clock), origin_name(clock), index(clock));
             quote!(#clock => Some(rt::Wait { since: state.#name, origin: state.#origin }),)
         });
-        let state = &self.state;
+        let (state, may_be_overdue) = (&self.state, self.may_be_overdue());
         self.plan.has_deadlines().then(|| {
             quote! {
+                #may_be_overdue
+
                 #[inline]
                 fn has_deadlines(&self) -> bool { true }
 
