@@ -6,7 +6,8 @@ use enforce_runtime::Time;
 /// Adds that state if the start matters, and says of each state whether it reads clocks.
 pub fn complete(plan: &Plan, table: &mut Table) {
     table.reads_clocks = clock_readers(table);
-    if !plan.has_creation() && !(plan.key().is_some() && table.reads_clocks[0]) {
+    let matters = plan.has_creation() || plan.key().is_some() && table.reads_clocks[0];
+    if !matters {
         return;
     }
     table.moves.iter_mut().for_each(|step| step.target = step.target.map(|target| target + 1));
