@@ -99,15 +99,20 @@ pub fn plain(cell: &[u8]) -> Option<(u64, usize)> {
     if cell.is_empty() || cell.len() > 19 {
         return None;
     }
-    let (mut digits, mut places) = (0, 0);
-    for (at, &byte) in cell.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => digits = digits * 10 + u64::from(byte - b'0'),
-            b'.' if places == 0 && at + 1 < cell.len() => places = cell.len() - at - 1,
-            _ => return None,
+    let append = |number: u64, byte: &u8| {
+        Some(byte.wrapping_sub(b'0')).filter(|&digit| digit < 10).map(|digit| number * 10 + u64::from(digit))
+    };
+    let mut whole = 0;
+    for (at, byte) in cell.iter().enumerate() {
+        match append(whole, byte) {
+            Some(longer) => whole = longer,
+            None => {
+                let fraction = cell[at..].strip_prefix(b".").filter(|digits| !digits.is_empty())?;
+                return Some((fraction.iter().try_fold(whole, append)?, fraction.len()));
+            }
         }
     }
-    Some((digits, places))
+    Some((whole, 0))
 }
 
 /// An exact number: `digits` times ten to the `exponent`.

@@ -102,6 +102,12 @@ impl Logic for &Interpreter<'_> {
         self.take_step(instance, &step, moment, mode)
     }
 
+    #[inline(always)]
+    fn quick_step(&self, instance: &mut Instance, step: Step<'_>, moment: Moment, _: bool) -> bool {
+        let stopped = self.has_flag(instance, Flag::Halted) || self.has_flag(instance, Flag::Full);
+        !stopped && self.is_reversible() && self.try_step(instance, &step, moment)
+    }
+
     #[inline]
     fn is_reversible(&self) -> bool {
         self.plan.circuits.is_empty()

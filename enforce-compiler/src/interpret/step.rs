@@ -18,6 +18,8 @@ pub struct Tests<'p> {
     atoms: Vec<Vec<Conjunction<'p>>>,
     /// Whether a step changes only the state of one machine, and the registers.
     is_plain: bool,
+    /// Whether it is plain, no queue can overflow, and bits alone decide every test.
+    is_bits: bool,
 }
 
 impl<'p> Tests<'p> {
@@ -27,7 +29,7 @@ impl<'p> Tests<'p> {
             Test::Data(term) => Ok(Conjunction::of(term)),
             Test::Clock(bound) => Err(*bound),
         });
-        Tests {
+        let tests = Tests {
             boolean_inputs: inputs.filter(|&input| plan.inputs[input].ty == Type::Bool).collect(),
             conditions: conditions.collect(),
             operands: plan
@@ -37,7 +39,10 @@ impl<'p> Tests<'p> {
                 .collect(),
             atoms: plan.circuits.iter().map(|circuit| circuit.atoms.iter().map(Conjunction::of).collect()).collect(),
             is_plain: plan.machines.len() == 1 && plan.circuits.is_empty() && plan.actions.is_empty(),
-        }
+            is_bits: false,
+        };
+        let mut all = tests.conditions.iter().flatten().chain(tests.operands.iter().flatten());
+        Tests { is_bits: tests.is_plain && !plan.can_overflow() && all.all(Conjunction::is_bits), ..tests }
     }
 }
 
@@ -80,25 +85,49 @@ impl Environment for Names<'_> {
 impl Interpreter<'_> {
     #[inline]
     pub(super) fn take_step(&self, instance: &mut Instance, step: &Step<'_>, moment: Moment, mode: Mode) -> Failures {
-        let (now, mut failures, mut bits) = (moment.now, Failures::NONE, 0);
+        let mut failures = Failures::NONE;
+        if let Err(bits) = self.move_plainly::<false>(instance, step, moment.now, &mut failures) {
+            self.move_parts(instance, (step, bits), moment, mode, &mut failures);
+        }
+        failures
+    }
+
+    /// Takes a step if it fails nothing.
+    #[inline(always)]
+    pub(super) fn try_step(&self, instance: &mut Instance, step: &Step<'_>, moment: Moment) -> bool {
+        match self.tests.is_bits {
+            true => self.move_plainly::<true>(instance, step, moment.now, &mut { Failures::NONE }).is_ok(),
+            false => self.take_step(instance, step, moment, Mode::Guard).is_empty(),
+        }
+    }
+
+    /// Reads the registers, and takes the step if it is a plain one that is fine. Otherwise gives the step's bits.
+    #[inline(always)]
+    fn move_plainly<const BITS: bool>(
+        &self,
+        instance: &mut Instance,
+        step: &Step<'_>,
+        now: Time,
+        failures: &mut Failures,
+    ) -> Result<(), u64> {
+        let mut bits = 0;
         for &input in &self.tests.boolean_inputs {
             bits |= u64::from(matches!(step.values[input], Value::Bool(true))) << input;
         }
         if let Some(memory) = &mut instance.memory {
-            bits = self.read_registers(memory, step, bits, now, &mut failures);
+            bits = self.read_registers::<BITS>(memory, step, bits, now, failures);
         }
-        if self.tests.is_plain && failures.is_empty() {
+        if BITS || self.tests.is_plain && failures.is_empty() {
             let names = Names { step, memory: instance.memory(), now, assigned: &[] };
             if let Ok(Edge { target, judgement: Judgement::Fine, .. }) =
-                self.choose(&self.plan.machines[0], instance.states[0], bits, &names)
+                self.choose::<BITS>(&self.plan.machines[0], instance.states[0], bits, &names)
             {
                 instance.states[0] = target;
                 instance.memory.iter_mut().for_each(|memory| self.record_registers(memory, now));
-                return Failures::NONE;
+                return Ok(());
             }
         }
-        self.move_parts(instance, (step, bits), moment, mode, &mut failures);
-        failures
+        Err(bits)
     }
 
     fn move_parts(
@@ -114,8 +143,9 @@ impl Interpreter<'_> {
         let (mut edges, mut assigned, mut atoms) =
             (SmallVec::<[Edge; 4]>::new(), Vec::new(), SmallVec::<[u64; 2]>::new());
         for (part, (machine, &state)) in plan.machines.iter().zip(&instance.states).enumerate() {
-            let edge =
-                self.choose(machine, state, bits, &names).and_then(|edge| self.assign(edge, &names, &mut assigned));
+            let edge = self
+                .choose::<false>(machine, state, bits, &names)
+                .and_then(|edge| self.assign(edge, &names, &mut assigned));
             match edge.map(|edge| edge.judgement) {
                 Err(fault) => failures.add(part, fault),
                 Ok(Judgement::Violates) => failures.add(part, Cause::Step),
@@ -125,7 +155,7 @@ impl Interpreter<'_> {
             edges.push(edge.unwrap_or(Edge { target: state, judgement: Judgement::Fine, action: None }));
         }
         for (tests, part) in self.tests.atoms.iter().zip(plan.machines.len()..) {
-            let values = tests.iter().map(|atom| or_fault(atom.holds(bits, &names), failures, || part));
+            let values = tests.iter().map(|atom| or_fault(atom.holds::<false>(bits, &names), failures, || part));
             atoms.push(values.enumerate().fold(0, |all, (bit, value)| all | u64::from(value) << bit));
         }
         if mode == Mode::Guard && !failures.is_empty() {
@@ -153,7 +183,7 @@ impl Interpreter<'_> {
 
     /// Computes each register's value, and returns `bits` with theirs.
     #[inline(always)]
-    fn read_registers(
+    fn read_registers<const BITS: bool>(
         &self,
         memory: &mut Memory,
         step: &Step<'_>,
@@ -164,13 +194,14 @@ impl Interpreter<'_> {
         let mut bit = 1 << FIRST_REGISTER_BIT;
         for (number, (planned, [left, right])) in self.plan.registers.iter().zip(&self.tests.operands).enumerate() {
             let (names, part) = (Names { step, memory, now, assigned: &[] }, || self.plan.part_of(planned));
-            let left = or_fault(left.holds(bits, &names), failures, part);
-            let right = or_fault(right.holds(bits, &names), failures, part);
+            let left = or_fault(left.holds::<BITS>(bits, &names), failures, part);
+            let right = or_fault(right.holds::<BITS>(bits, &names), failures, part);
             let slot = &mut memory.registers[number];
             slot.operands = [left, right];
             slot.value =
                 with_register!(&mut slot.register, |register| register.value(planned.setting, left, right, now));
-            if self.can_overflow
+            if !BITS
+                && self.can_overflow
                 && !with_register!(&slot.register, |register| register.has_room(planned.setting, left, right, now))
             {
                 slot.operands[1] = false;
@@ -191,7 +222,13 @@ impl Interpreter<'_> {
 
     /// The edge that a machine takes.
     #[inline(always)]
-    fn choose(&self, machine: &Machine, state: u32, bits: u64, names: &Names<'_>) -> Result<Edge, Cause> {
+    fn choose<const BITS: bool>(
+        &self,
+        machine: &Machine,
+        state: u32,
+        bits: u64,
+        names: &Names<'_>,
+    ) -> Result<Edge, Cause> {
         let mut branch = machine.states[state as usize].on[names.step.event];
         loop {
             let decision = match branch {
@@ -199,7 +236,7 @@ impl Interpreter<'_> {
                 Branch::Decision(decision) => &machine.decisions[decision as usize],
             };
             branch = decision.branches[usize::from(match &self.tests.conditions[decision.condition as usize] {
-                Ok(test) => test.holds(bits, names)?,
+                Ok(test) => test.holds::<BITS>(bits, names)?,
                 Err(bound) => names.meets(bound),
             })];
         }

@@ -164,7 +164,8 @@ impl Game {
         if !rules.keeps_reserve {
             return everywhere;
         }
-        let is_awaited = |&clock: &usize| escape.iter().flatten().any(|zone| zone.least(clock) > 0);
+        let while_pending = || states.clone().filter(|&state| !rules.accepting[state]).flat_map(|state| &escape[state]);
+        let is_awaited = |&clock: &usize| while_pending().any(|zone| zone.least(clock) > 0);
         let awaited = members(self.clocks).filter(is_awaited).fold(0, |all, clock| all | 1 << clock);
         fixpoint(everywhere, |winning| {
             let while_accepted = |state: usize| {

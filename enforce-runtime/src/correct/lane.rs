@@ -27,7 +27,7 @@ pub struct Lane<T> {
     /// After the output so far, and after the held events whose dates are final.
     pub position: Position,
     pub queue: VecDeque<Held<T>>,
-    /// The dates of the queue's front. [`Driver::Earliest`] dates only the head.
+    /// The dates of the queue's front. Where they can change, [`Driver::Earliest`] dates only the head.
     dates: VecDeque<Time>,
     /// How many of the dates are final.
     fixed: usize,
@@ -133,29 +133,38 @@ impl<T> Lane<T> {
     #[inline]
     pub fn plan(&mut self, rules: &Rules<'_>, prospects: &Prospects, now: Time) {
         self.dates.truncate(self.fixed);
-        let open = |place| self.queue.get(self.fixed + place).map(|held: &Held<T>| (held.letter, held.prospect));
-        let Some(head) = open(0) else { return };
-        if rules.driver == Driver::Earliest {
-            return self.dates.extend(earliest(rules, prospects, &self.position, head, now));
+        let is_final = !rules.controllable.contains(&false);
+        if rules.driver == Driver::Zones {
+            let open = |place| self.queue.get(self.fixed + place).map(|held: &Held<T>| (held.letter, held.prospect));
+            let dates = dates::plan(rules, prospects, (&self.position, self.free_from(now)), open);
+            return dates.into_iter().for_each(|date| self.date_next(rules, date, is_final));
         }
-        let dates = dates::plan(rules, prospects, (&self.position, self.free_from(now)), open);
-        if !rules.controllable.contains(&false) {
-            for (held, &date) in self.queue.range(self.fixed..).zip(&dates) {
-                self.position.step(rules, held.letter, date);
-            }
-            self.fixed += dates.len();
+        while let Some(next) = self.queue.get(self.fixed).filter(|_| self.dates.len() == self.fixed)
+            && let Some(date) =
+                earliest(rules, prospects, &self.position, (next.letter, next.prospect), self.free_from(now))
+        {
+            self.date_next(rules, date, is_final);
         }
-        self.dates.extend(dates);
+    }
+
+    #[inline]
+    fn date_next(&mut self, rules: &Rules<'_>, date: Time, is_final: bool) {
+        if is_final {
+            self.position.step(rules, self.queue[self.fixed].letter, date);
+            self.fixed += 1;
+        }
+        self.dates.push_back(date);
     }
 
     /// Lets the head go out, on its date.
     #[inline]
     pub fn release(&mut self, rules: &Rules<'_>, prospects: &Prospects) -> Option<T> {
         let (date, head) = (self.dates.pop_front()?, self.queue.pop_front()?);
-        match self.fixed {
-            0 => _ = self.position.step(rules, head.letter, date),
-            _ => self.fixed -= 1,
+        if self.fixed > 0 {
+            self.fixed -= 1;
+            return Some(head.payload);
         }
+        self.position.step(rules, head.letter, date);
         if rules.driver == Driver::Earliest {
             self.plan(rules, prospects, date);
             self.forecast.take_if(|forecast| forecast.length <= 1);
@@ -173,7 +182,7 @@ impl<T> Lane<T> {
     /// Each held event, with why it is held.
     pub fn holds(&self, rules: &Rules<'_>, prospects: &Prospects) -> Vec<(&Held<T>, Hold)> {
         let mut dates = self.dates.clone();
-        if let (Driver::Earliest, Some(end)) = (rules.driver, self.dates.front().copied()) {
+        if let (Driver::Earliest, 0, Some(end)) = (rules.driver, self.fixed, self.dates.front().copied()) {
             let mut forecast = Forecast { position: self.position.clone(), length: 0, end };
             dates = core::iter::from_fn(|| self.look_ahead(rules, prospects, &mut forecast)).collect();
         }
@@ -184,7 +193,7 @@ impl<T> Lane<T> {
     /// Why the last event is held. It goes on from the previous answer, unless the plan has changed since.
     pub fn last_hold(&mut self, rules: &Rules<'_>, prospects: &Prospects) -> Hold {
         let mut dated = (self.dates.len(), self.dates.back().copied());
-        if let (Driver::Earliest, Some(end)) = (rules.driver, dated.1) {
+        if let (Driver::Earliest, 0, Some(end)) = (rules.driver, self.fixed, dated.1) {
             let fresh = || Box::new(Forecast { position: self.position.clone(), length: 0, end });
             let mut forecast = self.forecast.take().unwrap_or_else(fresh);
             while self.look_ahead(rules, prospects, &mut forecast).is_some() {}

@@ -71,13 +71,10 @@ recipes! {
 
     transaction_agrees_on_automata: Transaction Untimed,
     transaction_agrees_on_formulas_and_regexes: Transaction Mixed,
-    #[ignore = "a transaction that has its dates is abandoned"]
     transaction_agrees_on_lower_bounds: Transaction LowerBounds,
-    #[ignore = "a transaction that has its dates is abandoned"]
     transaction_agrees_on_any_guards: Transaction Guards,
     transaction_agrees_with_uncontrollable_events: Transaction Untimed uncontrollable,
     transaction_agrees_with_a_key_and_broadcasts: Transaction Untimed uncontrollable keyed,
-    #[ignore = "a transaction that has its dates is abandoned"]
     transaction_agrees_with_clocks_a_key_and_a_capacity: Transaction Guards keyed bounded,
     transaction_agrees_with_a_key_and_a_capacity: Transaction Untimed keyed bounded,
 

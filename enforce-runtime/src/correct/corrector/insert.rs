@@ -36,8 +36,8 @@ impl<L: Correctable, T> Corrector<L, T> {
     }
 
     pub(super) fn meet_deadline(&mut self, place: usize, due: Time) {
-        let outlives = |defensible: &Region, end: &Position| end.is_in(defensible, due).then(|| end.clone());
-        if !self.insert(place, Time::from_nanos(due.as_nanos() - 1), outlives) {
+        let last = Time::from_nanos(due.as_nanos() - 1);
+        if !self.insert(place, last, |defensible, end| outliving(defensible, end, last)) {
             self.lanes.schedule(place, None);
         }
     }
@@ -46,8 +46,13 @@ impl<L: Correctable, T> Corrector<L, T> {
     pub(super) fn complete(&mut self) {
         let logic = self.logic;
         // Meeting a deadline may set the next one, for ever.
-        let rounds = logic.rules().accepting.len() * (logic.rules().clocks + 1) * self.lanes.all.len();
-        _ = (0..rounds).all(|_| self.run_next(Time::MAX));
+        let rounds = logic.rules().accepting.len() * (logic.rules().clocks + 1);
+        for place in 0..self.lanes.all.len() {
+            if !self.may_wait(place, rounds) {
+                self.conclude(place, self.now);
+            }
+        }
+        _ = (0..rounds * self.lanes.all.len()).all(|_| self.run_next(Time::MAX));
         let mut chances = Vec::new();
         for (place, binding) in self.lanes.all.iter().enumerate() {
             let instants = repair::openings(logic.rules(), &binding.lane.position, self.now);
@@ -55,6 +60,18 @@ impl<L: Correctable, T> Corrector<L, T> {
         }
         chances.sort_unstable();
         chances.into_iter().for_each(|(at, _, place)| self.conclude(place, at));
+    }
+
+    /// Whether a lane has no deadline, or meeting each as it comes ends in acceptance within so many `rounds`.
+    fn may_wait(&self, place: usize, rounds: usize) -> bool {
+        let rules = self.logic.rules();
+        let meet = |(position, now): &(Position, Time)| {
+            let last = repair::deadline(&self.prospects.game, position, *now)?;
+            let outlives = |end: &Position| outliving(&self.defensible, end, last);
+            Some((repair::shortest_run(rules, &self.defensible, (position, last), outlives)?.1, last))
+        };
+        let ahead = core::iter::successors(Some((self.lanes.all[place].lane.position.clone(), self.now)), meet);
+        ahead.skip(1).take(rounds).last().is_none_or(|(end, _)| rules.accepting[end.state])
     }
 
     /// Takes a trace that has begun to acceptance, if a run of events at this instant can.
@@ -66,4 +83,9 @@ impl<L: Correctable, T> Corrector<L, T> {
             self.insert(place, at, |_, end| logic.rules().accepting[end.state].then(|| end.clone()));
         }
     }
+}
+
+/// `position`, if it is still defensible after the instant `last`.
+fn outliving(defensible: &Region, position: &Position, last: Time) -> Option<Position> {
+    position.is_in(defensible, last.after(1)).then(|| position.clone())
 }
