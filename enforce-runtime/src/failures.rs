@@ -6,6 +6,8 @@
 pub enum Cause {
     /// The step breaks the requirement.
     Step,
+    /// The step breaks an assumption. That violates no requirement.
+    Assumption,
     /// After the step, uncontrollable events could force a violation.
     Risk,
     /// The requirement's arithmetic overflowed.

@@ -114,6 +114,12 @@ pub trait Logic: Copy {
     /// How many parts there are.
     fn parts(&self) -> usize;
 
+    /// The parts that belong to assumptions, as bits. They are reported, but decide no verdict and no refusal.
+    #[inline(always)]
+    fn assumed_parts(&self) -> u128 {
+        0
+    }
+
     /// The requirement that `part` belongs to.
     fn requirement(&self, part: usize) -> Requirement<'_>;
 

@@ -137,7 +137,7 @@ pub enum Decision<'e, L: Logic, T> {
     Passed(T),
     /// The event does not go out, for the reasons in the report.
     Refused(T, Report<'e, L>),
-    /// The event goes out and violates the property, because it could not be refused.
+    /// The event goes out and violates the property, because it could not be refused; or it breaks an assumption.
     Violated(T, Report<'e, L>),
 }
 

@@ -142,9 +142,9 @@ pub(crate) enum Occasion<'e, L: Logic> {
 }
 
 impl<'e, L: Logic> Finding<'e, L> {
-    /// Whether it is more than a full queue, which says nothing of the trace.
+    /// Whether it is more than a full queue or a broken assumption, which say nothing of the requirements.
     pub(crate) fn is_violation(&self) -> bool {
-        self.failures.parts != self.failures.full()
+        self.failures.parts & !self.failures.full() & !self.logic.assumed_parts() != 0
     }
 
     fn step(&self) -> Option<L::Event<'e>> {
@@ -168,8 +168,13 @@ impl<L: Logic> Subject for Finding<'_, L> {
         self.logic.requirement(part)
     }
 
+    fn is_assumed(&self, part: usize) -> bool {
+        self.logic.assumed_parts() >> part & 1 == 1
+    }
+
     fn cause(&self, part: usize) -> Cause {
         match self.occasion {
+            Occasion::Step(_) if self.is_assumed(part) && self.failures.cause(part) == Cause::Step => Cause::Assumption,
             Occasion::Step(_) | Occasion::Refusal(_) => self.failures.cause(part),
             Occasion::Halted(_) => Cause::Halted,
             Occasion::Deadline(_) => Cause::Deadline,

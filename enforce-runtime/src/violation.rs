@@ -37,6 +37,7 @@ pub(crate) trait Subject {
     fn parts(&self) -> u128;
     fn property(&self) -> &str;
     fn requirement(&self, part: usize) -> Requirement<'_>;
+    fn is_assumed(&self, part: usize) -> bool;
     fn cause(&self, part: usize) -> Cause;
     fn refused(&self) -> bool;
     fn time(&self) -> Option<Time>;
@@ -69,6 +70,11 @@ impl<'a> Violation<'a> {
     /// What went wrong.
     pub fn cause(&self) -> Cause {
         self.subject.cause(self.part)
+    }
+
+    /// Whether what failed is an assumption, so that no requirement was violated.
+    pub fn is_assumption(&self) -> bool {
+        !self.was_refused() && self.subject.is_assumed(self.part)
     }
 
     /// Whether an enforcer refused the event, so that nothing was violated.
@@ -117,6 +123,7 @@ impl<'a> Violation<'a> {
     pub fn explanation(&self) -> Option<&'static str> {
         Some(match self.cause() {
             Cause::Step => return None,
+            Cause::Assumption => "the source did not do as assumed",
             Cause::Risk => "uncontrollable events could then force a violation",
             Cause::Overflow => "arithmetic overflow in the requirement",
             Cause::DivisionByZero => "division by zero in the requirement",
@@ -146,6 +153,7 @@ impl fmt::Display for Violation<'_> {
         let outcome = match self.cause() {
             _ if self.was_refused() => "refused an event",
             Cause::Capacity => "can no longer be checked",
+            _ if self.is_assumption() => "has a broken assumption",
             _ => "violated",
         };
         write!(f, "property `{}` {outcome}", self.property())?;
@@ -154,7 +162,7 @@ impl fmt::Display for Violation<'_> {
             for (number, line) in doc.lines().filter(|line| !line.is_empty()).enumerate() {
                 write!(f, "{} {line}", if number == 0 { ":" } else { "" })?;
             }
-            write!(f, "\n  requirement: {text}")?;
+            write!(f, "\n{:>13}: {text}", if self.is_assumption() { "assumption" } else { "requirement" })?;
         }
         if let Some(explanation) = self.explanation() {
             write!(f, "\n        cause: {explanation}")?;

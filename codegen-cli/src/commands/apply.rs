@@ -61,7 +61,8 @@ impl Apply {
         let printer =
             Printer { out: BufWriter::new(io::stderr()), style: Some(Style::Text), trace: trace.name.clone() };
         let journal = Journal { dropped, plot, explains: self.explain };
-        let outlet = Outlet::new(&plans, Runs::new(&plans, &interpreters, printer), trace.editor(), journal, out);
+        let outlet =
+            Outlet::new(&plans, Runs::new(&plans, &interpreters, printer).of_output(), trace.editor(), journal, out);
         let mut correctors = Correctors::new(&plans, &interpreters, outlet);
         let census = trace.feed(&mut correctors)?;
         let runs = correctors.finish(trace.now(), self.complete)?;

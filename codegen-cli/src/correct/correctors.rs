@@ -113,6 +113,7 @@ impl<W: Write> Consumer for Correctors<'_, W> {
 
     #[inline]
     fn row(&mut self, row: Row<'_>, moment: Moment<'_>) -> Result<()> {
+        self.merge.outlet.monitors.observe_source(row, moment)?;
         if self.running.is_empty() { self.merge.outlet.pass(row, moment) } else { self.correct(row, moment) }
     }
 

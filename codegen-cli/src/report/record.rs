@@ -97,9 +97,14 @@ impl<W: Write> Printer<W> {
         is_timed: bool,
     ) -> io::Result<()> {
         let (requirement, property, row) = (violation.requirement(), violation.property(), moment.place.row);
+        let (outcome, kind) = match violation.is_assumption() {
+            true if verdict == Verdict::Pending => ("has a pending assumption", "assumption"),
+            true => ("has a broken assumption", "assumption"),
+            false => (verdict.as_str(), "requirement"),
+        };
         let mut title = match moment.is_at_row {
-            true => format!("{}:{}: `{property}` {verdict} at row {row}", self.trace, moment.place.line),
-            false => format!("{}: `{property}` {verdict} after row {row}", self.trace),
+            true => format!("{}:{}: `{property}` {outcome} at row {row}", self.trace, moment.place.line),
+            false => format!("{}: `{property}` {outcome} after row {row}", self.trace),
         };
         if !requirement.doc.is_empty() {
             title = format!("{title}: {}", requirement.doc.split_whitespace().collect::<Vec<_>>().join(" "));
@@ -114,7 +119,7 @@ impl<W: Write> Printer<W> {
             None => "the start of the trace".into(),
         });
         let details = [
-            ("requirement", requirement.text),
+            (kind, requirement.text),
             ("cause", violation.explanation().filter(|_| verdict == Verdict::Violated).unwrap_or_default()),
             ("event", violation.event().unwrap_or_default()),
             ("started by", &started.unwrap_or_default()),
@@ -142,7 +147,7 @@ fn object<'a>(violation: Violation<'a>, verdict: Verdict, moment: Moment<'_>, is
         |role, json: fn(Datum<'_>) -> _| Members(with_role(violation, role, |name, value| (name.into(), json(value))));
     let time = violation.time().filter(|_| is_timed);
     Object {
-        verdict: verdict.as_str(),
+        verdict: if violation.is_assumption() && verdict == Verdict::Violated { "broken" } else { verdict.as_str() },
         property: violation.property(),
         row: moment.place.row,
         keys: members(Role::Key, as_string),
@@ -191,6 +196,7 @@ fn as_json(value: Datum<'_>) -> Option<Box<RawValue>> {
 
 fn cause_name(cause: Cause) -> &'static str {
     match cause {
+        Cause::Assumption => "assumption",
         Cause::Risk => "risk",
         Cause::Overflow => "overflow",
         Cause::DivisionByZero => "division_by_zero",

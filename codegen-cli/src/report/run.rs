@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::trace::{Meaning, Moment, Row};
 use enforce_compiler::Plan;
 use enforce_compiler::interpret::{Interpreter, Step};
+use enforce_compiler::plan::Value;
 use enforce_runtime::{Cause, Checker, Decision, Enforcer, Place, Report, Time, Verdict, Violation};
 use std::io::Write;
 use std::ops::Range;
@@ -26,6 +27,8 @@ struct Run<'p> {
     /// Its part of a row's values.
     inputs: Range<usize>,
     tally: Tally,
+    /// Where the enforcer's checker sees a corrected trace, one that checks the assumptions on the input.
+    source: Option<Checker<Logic<'p>>>,
 }
 
 impl<'p, W: Write> Runs<'p, W> {
@@ -36,7 +39,14 @@ impl<'p, W: Write> Runs<'p, W> {
             let mut enforcer = Enforcer::new(interpreter);
             enforcer.start(Time::ZERO);
             end += plan.inputs.len();
-            Run { plan, logic: interpreter, enforcer, inputs: end - plan.inputs.len()..end, tally: Tally::new(plan) }
+            Run {
+                plan,
+                logic: interpreter,
+                enforcer,
+                inputs: end - plan.inputs.len()..end,
+                tally: Tally::new(plan),
+                source: None,
+            }
         };
         Runs { runs: plans.iter().zip(interpreters).map(start).collect(), printer }
     }
@@ -45,14 +55,36 @@ impl<'p, W: Write> Runs<'p, W> {
     #[inline(always)]
     pub fn observe(&mut self, row: Row<'_>, moment: Moment<'_>, except: Option<usize>) -> Result<()> {
         for (number, (run, &meaning)) in self.runs.iter_mut().zip(row.meanings).enumerate() {
-            let (checker, values): (&mut Checker<_>, _) = (&mut run.enforcer, &row.values[run.inputs.clone()]);
-            let result = match meaning {
-                _ if except == Some(number) => continue,
-                Meaning::Step(event) => checker.push_at(Step { event: event.into(), values }, at_row(moment)),
-                Meaning::Drop => run.plan.key().map_or(Ok(()), |key| checker.retire(&values[key], moment.time)),
-                Meaning::Other => checker.poll(moment.time),
-            };
-            run.report(result, Verdict::Violated, moment, &mut self.printer)?;
+            if except != Some(number) {
+                let result = check(&mut run.enforcer, run.plan, meaning, &row.values[run.inputs.clone()], moment);
+                run.report(result, Verdict::Violated, moment, &mut self.printer)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says that the rows to come are a corrected trace, so that assumptions are left to [`Self::observe_source`].
+    pub fn of_output(mut self) -> Self {
+        for run in self.runs.iter_mut().filter(|run| run.plan.assumed_parts() != 0) {
+            run.source.insert(Checker::new(run.logic)).start(Time::ZERO);
+        }
+        self
+    }
+
+    /// Checks the assumptions on a row of the input.
+    #[inline]
+    pub fn observe_source(&mut self, row: Row<'_>, moment: Moment<'_>) -> Result<()> {
+        for (run, &meaning) in self.runs.iter_mut().zip(row.meanings) {
+            if let Some(source) = &mut run.source
+                && let Err(report) = check(source, run.plan, meaning, &row.values[run.inputs.clone()], moment)
+            {
+                run.print_each(
+                    report.iter().filter(Violation::is_assumption),
+                    Verdict::Violated,
+                    moment,
+                    &mut self.printer,
+                )?;
+            }
         }
         Ok(())
     }
@@ -102,7 +134,7 @@ impl<'p, W: Write> Runs<'p, W> {
     }
 
     pub fn has_violations(&self) -> bool {
-        self.runs.iter().any(|run| run.tally.violations > 0)
+        self.runs.iter().any(|run| run.tally.violations + run.tally.broken_assumptions > 0)
     }
 
     /// Ends the trace and reports what is pending, as violations if the trace `is_complete`.
@@ -112,6 +144,9 @@ impl<'p, W: Write> Runs<'p, W> {
             run.tally.verdict = run.enforcer.verdict();
             let result = std::mem::replace(&mut run.enforcer, Enforcer::new(run.logic)).finish();
             run.report(result, verdict, moment, &mut self.printer)?;
+            if let Some(Err(report)) = run.source.take().map(Checker::finish) {
+                run.print_each(report.iter().filter(Violation::is_assumption), verdict, moment, &mut self.printer)?;
+            }
         }
         self.printer.flush()
     }
@@ -128,6 +163,22 @@ impl<'p, W: Write> Runs<'p, W> {
 
     pub fn tallies(&self) -> impl Iterator<Item = &Tally> {
         self.runs.iter().map(|run| &run.tally)
+    }
+}
+
+/// Gives `checker` a row that means this to `plan`.
+#[inline(always)]
+fn check<'p, 'e>(
+    checker: &mut Checker<Logic<'p>>,
+    plan: &Plan,
+    meaning: Meaning,
+    values: &'e [Value],
+    moment: Moment<'_>,
+) -> std::result::Result<(), Report<'e, Logic<'p>>> {
+    match meaning {
+        Meaning::Step(event) => checker.push_at(Step { event: event.into(), values }, at_row(moment)),
+        Meaning::Drop => plan.key().map_or(Ok(()), |key| checker.retire(&values[key], moment.time)),
+        Meaning::Other => checker.poll(moment.time),
     }
 }
 
@@ -170,7 +221,20 @@ impl<'p> Run<'p> {
         moment: Moment<'_>,
         printer: &mut Printer<impl Write>,
     ) -> Result<()> {
-        report.iter().filter(|violation| !violation.was_refused()).try_for_each(|violation| {
+        let has_source = self.source.is_some();
+        let is_news = |one: &Violation<'_>| !(one.was_refused() || has_source && one.is_assumption());
+        self.print_each(report.iter().filter(is_news), verdict, moment, printer)
+    }
+
+    #[cold]
+    fn print_each<'v>(
+        &mut self,
+        mut violations: impl Iterator<Item = Violation<'v>>,
+        verdict: Verdict,
+        moment: Moment<'_>,
+        printer: &mut Printer<impl Write>,
+    ) -> Result<()> {
+        violations.try_for_each(|violation| {
             if violation.cause() == Cause::Capacity {
                 printer.flush()?;
                 return Err(self.out_of_capacity(violation).at_line(moment.place.line));

@@ -16,6 +16,7 @@ pub struct Tally {
     name: String,
     key: Option<String>,
     pub violations: u64,
+    pub broken_assumptions: u64,
     /// Hashes of the keys that violated.
     keys: HashSet<u64>,
     pending: u64,
@@ -51,12 +52,15 @@ impl Tally {
     pub fn new(plan: &Plan) -> Tally {
         let (name, key) = (plan.name.clone(), plan.key().map(|key| plan.inputs[key].name.clone()));
         let (keys, changes) = Default::default();
-        Tally { name, key, violations: 0, keys, pending: 0, changes, verdict: Verdict::Holding }
+        Tally { name, key, violations: 0, broken_assumptions: 0, keys, pending: 0, changes, verdict: Verdict::Holding }
     }
 
     pub fn add(&mut self, violation: Violation<'_>, verdict: Verdict) {
         if verdict == Verdict::Pending {
             self.pending += 1;
+            return;
+        } else if violation.is_assumption() {
+            self.broken_assumptions += 1;
             return;
         }
         (self.violations, self.verdict) = (self.violations + 1, Verdict::Violated);
@@ -78,6 +82,7 @@ impl Tally {
             let keys = key.map(|key| format!(" for {at_least}{} of `{key}`", count(self.keys.len(), "value")));
             facts.push(count(self.violations, "violation") + &keys.unwrap_or_default());
         }
+        facts.extend((self.broken_assumptions > 0).then(|| count(self.broken_assumptions, "broken assumption")));
         facts
             .extend((self.pending > 0).then(|| format!("{} still open at the end", count(self.pending, "obligation"))));
         format!("{}: {}", self.name, facts.join(", "))

@@ -1,6 +1,7 @@
 //! Runs the `enforce` binary as a user does. One test program, so that it is linked once.
 
 mod apply;
+mod assumptions;
 mod check;
 mod corrections;
 mod diagnostics;

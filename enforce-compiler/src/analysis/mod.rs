@@ -1,5 +1,6 @@
 //! Automata to plan: decides verdicts, deadlines and what an enforcer refuses, and refuses what cannot work.
 
+mod assume;
 mod class;
 mod enforce;
 mod gate;
@@ -65,7 +66,7 @@ fn complete(
     let source = (ranged.as_ref(), bodies);
     let purpose = if mechanism.is_some() { Purpose::Guard } else { Purpose::Monitor };
     let (mut context, mut parts) = translate(spec, bodies, depth, purpose)?;
-    refuse_if(refusals::blamed_without_key(&mut context, bodies, &parts.machines))?;
+    refuse_if(refusals::blamed_without_key(&mut context, bodies, &parts))?;
 
     let finished = (|| {
         let analysis = (depth == Depth::Analysis).then(|| analyse(&mut context, &mut parts, source)).transpose()?;
@@ -76,15 +77,18 @@ fn complete(
                 Err(obstacle) => return Ok(Err(vec![obstacle.explain(&context, mechanism)])),
             }
         }
-        let machines = std::mem::take(&mut parts.machines).into_iter().map(|part| lower::lower(&mut context, part));
+        let machines =
+            assume::machines(&mut context, &mut parts, bodies).into_iter().map(|part| lower::lower(&mut context, part));
         Ok(Ok((machines.collect::<Sized<Vec<Machine>>>()?, analysis)))
     })();
     let (machines, analysis) =
         finished.map_err(|what| vec![refusals::too_large(&context.plan, context.plan.span, what)])??;
     diagnostics.extend(parts.warnings);
     let Spec { plan, conditions, .. } = context.spec;
-    let (conditions, circuits) =
-        (conditions.into_list(), parts.circuits.into_iter().map(|(circuit, _)| circuit).collect());
+    let (conditions, circuits) = (
+        conditions.into_list(),
+        parts.circuits.into_iter().map(|(circuit, _)| circuit).chain(parts.assumed_circuits).collect(),
+    );
     Ok(CompiledProperty { plan: crate::Plan { conditions, machines, circuits, ..plan }, analysis })
 }
 

@@ -4,6 +4,7 @@ use super::ranges::Purpose;
 use super::{Refusable, ranges, refusals, verdicts, warnings};
 use crate::automata::{self, Automaton, Context, Sized, TooLarge, formula};
 use crate::check::{Body, Demands, Piece};
+use crate::diagram::Diagram;
 use crate::plan::Circuit;
 use crate::{Depth, Diagnostic, limits};
 
@@ -26,24 +27,34 @@ pub struct Parts {
     /// What an `always` demands of every step, after ranges were routed.
     pub invariants: Vec<crate::check::FormulaId>,
     pub warnings: Vec<Diagnostic>,
+    /// The parts of assumptions. They are kept apart, since no enforcer answers for them.
+    pub assumed_machines: Vec<Part>,
+    pub assumed_circuits: Vec<Circuit>,
 }
 
 impl Parts {
     pub fn translate(context: &mut Context, bodies: &[Body], depth: Depth, purpose: Purpose) -> Refusable<Parts> {
         let mut parts = Parts::default();
         for (requirement, body) in bodies.iter().enumerate() {
+            let before = (parts.machines.len(), parts.circuits.len(), parts.invariants.len());
             let added = match body {
                 Body::Formula(demands) => parts.add_formula(context, demands, requirement, depth, purpose),
                 _ => parts.add_language(context, body, requirement, depth),
             };
             let span = context.plan.requirements[requirement].span;
             added.map_err(|what| vec![refusals::too_large(&context.plan, span, what)])?;
+            if context.plan.requirements[requirement].is_assumed {
+                parts.assumed_machines.extend(parts.machines.drain(before.0..));
+                parts.assumed_circuits.extend(parts.circuits.drain(before.1..).map(|(circuit, _)| circuit));
+                parts.invariants.truncate(before.2);
+            }
         }
         Ok(parts)
     }
 
     fn check_room(&self, more: usize) -> Sized<()> {
-        if self.machines.len() + self.circuits.len() + more <= limits::MACHINES {
+        let assumed = self.assumed_machines.len() + self.assumed_circuits.len();
+        if self.machines.len() + self.circuits.len() + assumed + more <= limits::MACHINES {
             Ok(())
         } else {
             Err(TooLarge::Machines)
@@ -104,6 +115,19 @@ impl Parts {
         self.machines.push(part);
         Ok(())
     }
+}
+
+/// Whether every requirement of `parts` would hold if the trace ended with them in `states`.
+pub fn accept(parts: &[Part], states: &[usize]) -> bool {
+    let labels: Vec<_> = parts
+        .iter()
+        .zip(states)
+        .map(|(part, &state)| (part.requirement, &part.automaton.states[state].label))
+        .collect();
+    labels.chunk_by(|one, other| one.0 == other.0).all(|requirement| {
+        requirement.iter().all(|(_, label)| label.accepting)
+            || requirement.iter().all(|(_, label)| label.settled == Diagram::TRUE)
+    })
 }
 
 impl Part {

@@ -9,6 +9,7 @@ use crate::{Diagnostic, Span, limits};
 
 /// The errors of a property whose verdict is final before any step.
 pub fn decided_at_start(context: &Context, bodies: &[Body], parts: &Parts) -> Vec<Diagnostic> {
+    let assumed = &parts.assumed_machines;
     let (plan, no_circuit, parts) = (&context.plan, parts.circuits.is_empty(), &parts.machines);
     let only_event = match &plan.events[..] {
         [only] if plan.has_events() => Some(format!("`{}` is the only event, so every step is one", only.name)),
@@ -23,20 +24,22 @@ pub fn decided_at_start(context: &Context, bodies: &[Body], parts: &Parts) -> Ve
         let help = "no trace can break it; check its operators, and that it declares every event that can happen";
         return vec![refuse(span, format!("`{}` is satisfied before any step", plan.name), help)];
     }
-    let doomed = parts.iter().filter(|part| part.automaton.states[0].label.doomed).map(|part| {
+    let doomed = parts.iter().chain(assumed).filter(|part| part.automaton.states[0].label.doomed).map(|part| {
         let help = match &bodies[part.requirement] {
             Body::Formula(_) => "no trace can satisfy this formula; remember that each step is exactly one event",
             Body::Match(_) => "no trace matches this regex",
             Body::Never(_) => "this regex matches the empty run, which every trace has; try `+` instead of `*`",
             Body::Automaton(_) => "no trace leads to an `accepting state`",
         };
-        refuse(plan.requirements[part.requirement].span, format!("`{}` is violated before any step", plan.name), help)
+        let requirement = &plan.requirements[part.requirement];
+        let fault = if requirement.is_assumed { "assumes what no trace does" } else { "is violated before any step" };
+        refuse(requirement.span, format!("`{}` {fault}", plan.name), help)
     });
     doomed.collect()
 }
 
 /// The errors of events that would blame the binding without a key, which sees nothing else.
-pub fn blamed_without_key(context: &mut Context, bodies: &[Body], parts: &[Part]) -> Vec<Diagnostic> {
+pub fn blamed_without_key(context: &mut Context, bodies: &[Body], parts: &Parts) -> Vec<Diagnostic> {
     let Some(key) = context.plan.key().filter(|_| !context.plan.has_creation()) else { return Vec::new() };
     let (plan, mut errors) = (context.plan.clone(), Vec::new());
     for (number, event) in plan.events.iter().enumerate().filter(|(_, event)| !event.has(key)) {
@@ -46,7 +49,7 @@ pub fn blamed_without_key(context: &mut Context, bodies: &[Body], parts: &[Part]
             let allowed = context.region_of(&part.automaton, first, &is_fine, &mut Memo::default());
             !matches!(bodies[part.requirement], Body::Never(_)) && !context.holds_at_start(allowed)
         };
-        if let Some(part) = parts.iter().find(blames) {
+        if let Some(part) = parts.machines.iter().chain(&parts.assumed_machines).find(blames) {
             let (name, key) = (&event.name, &plan.inputs[key].name);
             errors.push(
                 Diagnostic::error(

@@ -35,7 +35,7 @@ pub fn unreachable(context: &mut Context, states: &[StateSpec], automaton: &Auto
 /// Warnings about whole requirements.
 pub fn on_requirements(context: &Context, parts: &Parts, prospects: &[Prospects]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for (number, requirement) in context.plan.requirements.iter().enumerate() {
+    for (number, requirement) in context.plan.requirements.iter().enumerate().filter(|(_, one)| !one.is_assumed) {
         let own = || parts.machines.iter().zip(prospects).filter(|(part, _)| part.requirement == number);
         let warn = |message| Diagnostic::warning(requirement.span, message);
         if parts.circuits.iter().any(|(circuit, _)| circuit.requirement == number) {

@@ -116,7 +116,8 @@ impl<'a> Checker<'a> {
 
         let mut complete = !property.damaged;
         for requirement in &property.requirements {
-            let doc = if requirement.doc.is_empty() { doc } else { &requirement.doc }.clone();
+            let doc =
+                if requirement.doc.is_empty() && !requirement.is_assumed { doc } else { &requirement.doc }.clone();
             let (text, span) = (self.tokens.quote(requirement.span), requirement.span);
             let body = match &requirement.body {
                 ast::Body::Formula(formula) => self.demands(formula).map(Body::Formula),
@@ -126,9 +127,9 @@ impl<'a> Checker<'a> {
             };
             complete &= body.is_some();
             self.spec.bodies.extend(body);
-            self.spec.plan.requirements.push(Requirement { text, doc, span });
+            self.spec.plan.requirements.push(Requirement { text, doc, span, is_assumed: requirement.is_assumed });
         }
-        if property.requirements.is_empty() && complete {
+        if property.requirements.iter().all(|one| one.is_assumed) && complete {
             let error = Diagnostic::error(name.span, format!("`{}` has no requirement", name.text));
             self.errors.push(error.help("add a `require`, `match`, `never` or `automaton`"));
         }

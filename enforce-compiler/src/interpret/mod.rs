@@ -28,6 +28,7 @@ pub struct Interpreter<'p> {
     has_creation: bool,
     has_deadlines: bool,
     can_overflow: bool,
+    assumed_parts: u128,
     /// The words for what a machine's state allows, made when first needed.
     allowed: Mutex<FxHashMap<(usize, u32), String>>,
 }
@@ -54,6 +55,7 @@ impl<'p> Interpreter<'p> {
             has_creation: plan.has_creation(),
             has_deadlines: plan.has_deadlines(),
             can_overflow: plan.can_overflow(),
+            assumed_parts: plan.assumed_parts(),
             allowed: Mutex::default(),
         }
     }
@@ -172,6 +174,11 @@ impl Logic for &Interpreter<'_> {
     #[inline]
     fn parts(&self) -> usize {
         self.plan.parts()
+    }
+
+    #[inline]
+    fn assumed_parts(&self) -> u128 {
+        self.assumed_parts
     }
 
     fn requirement(&self, part: usize) -> Requirement<'_> {

@@ -16,7 +16,7 @@ pub use enforce_runtime::Mechanism;
 pub use gate::{Hopeless, Prospects};
 pub use layout::{BitField, Layout};
 pub use machine::{Branch, Deadline, Decision, Edge, Judgement, Machine, State, Window};
-pub use table::{Constraint, Driver, Limit, Move, Rules, Table};
+pub use table::{Constraint, Driver, Limit, Move, Prediction, Rules, Table};
 pub(crate) use term::NoNames;
 pub use term::{Arithmetic, Comparison, Environment, Term, TermKind};
 pub use transitions::{Guard, Literal, Transition, Transitions};
@@ -146,10 +146,12 @@ pub struct Action {
 pub struct Requirement {
     /// Its text on one line; for an automaton, that word.
     pub text: String,
-    /// Its doc comment, or else the property's.
+    /// Its doc comment, or else the property's unless it is assumed.
     pub doc: String,
     /// Where it is written.
     pub span: Span,
+    /// Whether it says what the source is known to do, and so has no share in the verdict.
+    pub is_assumed: bool,
 }
 
 /// The outcomes that follow the dot in an event's name.
@@ -174,6 +176,12 @@ impl Plan {
     /// Whether the property declares events. If it does not, every row or tick is a step.
     pub fn has_events(&self) -> bool {
         self.events.iter().any(|event| !event.name.is_empty())
+    }
+
+    /// The parts that belong to assumptions, as bits.
+    pub fn assumed_parts(&self) -> u128 {
+        let is_assumed = |&part: &usize| self.requirements[self.requirement_of(part)].is_assumed;
+        (0..self.parts()).filter(is_assumed).fold(0, |all, part| all | 1 << part)
     }
 
     /// Whether steps need a time.

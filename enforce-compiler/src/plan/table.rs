@@ -1,6 +1,7 @@
 //! The whole property as one automaton, for the mechanisms that look ahead.
 
 use super::Term;
+use enforce_runtime::correct;
 pub use enforce_runtime::correct::{Constraint, Driver, Limit, Move, Rules};
 
 /// What the runtime's [`Rules`] borrow, and the questions that turn a step into answers.
@@ -23,6 +24,16 @@ pub struct Table {
     pub limits: Vec<Limit>,
     pub listed: Vec<u32>,
     pub capacity: usize,
+    pub prediction: Option<Prediction>,
+}
+
+/// What the runtime's [`correct::Prediction`] borrows. Its moves test the answers to the questions of its [`Table`].
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "the runtime describes the fields")]
+pub struct Prediction {
+    pub cells: Vec<u32>,
+    pub moves: Vec<Move>,
+    pub sure: Vec<bool>,
 }
 
 impl Table {
@@ -43,6 +54,11 @@ impl Table {
             limits,
             listed,
             capacity,
+            prediction: self.prediction.as_ref().map(|Prediction { cells, moves, sure }| correct::Prediction {
+                cells,
+                moves,
+                sure,
+            }),
         }
     }
 

@@ -75,6 +75,7 @@ pub struct Requirement {
     /// All of it but the semicolon; for an automaton, the keyword alone.
     pub span: Span,
     pub body: Body,
+    pub is_assumed: bool,
 }
 
 #[derive(Debug)]

@@ -6,7 +6,9 @@ use super::lexer::Tokens;
 use super::parser::{Parsed, Parser};
 use crate::{Diagnostic, Span};
 
-pub(super) const PROPERTY_ITEMS: [&str; 13] = [
+pub(super) const REQUIREMENTS: [&str; 4] = ["require", "match", "never", "automaton"];
+
+pub(super) const PROPERTY_ITEMS: [&str; 14] = [
     "event",
     "uncontrollable",
     "creation",
@@ -18,6 +20,7 @@ pub(super) const PROPERTY_ITEMS: [&str; 13] = [
     "match",
     "never",
     "automaton",
+    "assume",
     "enforce",
     "capacity",
 ];
@@ -115,7 +118,8 @@ impl Parser<'_, '_> {
         let mut lost = Vec::new();
         property.damaged = self.block(|parser| {
             let start = parser.at;
-            let declares = !matches!(parser.peek().text, "require" | "match" | "never" | "automaton" | "enforce");
+            let word = parser.peek().text;
+            let declares = !REQUIREMENTS.contains(&word) && !matches!(word, "assume" | "enforce");
             parser.property_item(&mut property).inspect_err(|_| {
                 if declares {
                     let failed_at = parser.at;
@@ -132,7 +136,7 @@ impl Parser<'_, '_> {
 
     fn property_item(&mut self, property: &mut Property) -> Parsed<()> {
         let (doc, keyword) = (self.doc(), self.peek());
-        if matches!(keyword.text, "assume" | "grammar") {
+        if keyword.text == "grammar" {
             return Err(self.unsupported());
         } else if !PROPERTY_ITEMS.contains(&keyword.text) {
             let help = "a property holds declarations such as `event`, and `require`, `match`, `never` or `automaton`";
@@ -142,16 +146,27 @@ impl Parser<'_, '_> {
             return self.semicolon(&PROPERTY_ITEMS);
         }
         self.bump();
-        let mut require = |parser: &Self, body| {
-            property.requirements.push(Requirement { doc: doc.clone(), span: parser.since(keyword.span), body });
+        let is_assumed = keyword.text == "assume";
+        let kind = match is_assumed {
+            true => REQUIREMENTS.into_iter().find(|kind| self.eat(kind)).unwrap_or("require"),
+            false => keyword.text,
         };
-        match keyword.text {
+        let mut require = |parser: &Self, body| {
+            property.requirements.push(Requirement {
+                doc: doc.clone(),
+                span: parser.since(keyword.span),
+                body,
+                is_assumed,
+            });
+        };
+        match kind {
             "require" => self.expression().map(|formula| require(self, Body::Formula(formula)))?,
             "match" => self.whole_regex().map(|regex| require(self, Body::Match(regex)))?,
             "never" => self.whole_regex().map(|regex| require(self, Body::Never(regex)))?,
             "automaton" => {
+                let span = self.since(keyword.span);
                 let body = self.automaton()?.map(Body::Automaton);
-                property.requirements.extend(body.map(|body| Requirement { doc, span: keyword.span, body }));
+                property.requirements.extend(body.map(|body| Requirement { doc, span, body, is_assumed }));
                 self.eat(";");
                 return Ok(());
             }

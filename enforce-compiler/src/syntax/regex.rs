@@ -1,6 +1,7 @@
 //! The regexes of `match` and `never`.
 
 use super::ast::{Expr, ExprKind, Regex, RegexKind, Repeat, RepeatKind};
+use super::items::REQUIREMENTS;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use crate::{Diagnostic, limits};
@@ -47,7 +48,7 @@ impl Parser<'_, '_> {
     fn sees_step(&mut self) -> bool {
         let token = self.peek();
         // After a forgotten `;`, the keyword of the next item is not taken for an event.
-        let next_item = matches!(token.text, "require" | "match" | "never" | "enforce" | "automaton")
+        let next_item = (REQUIREMENTS.contains(&token.text) || matches!(token.text, "assume" | "enforce"))
             && !self.declared.contains(token.text);
         token.kind == Kind::Word && !next_item || matches!(token.text, "(" | "[" | "!" | "~")
     }

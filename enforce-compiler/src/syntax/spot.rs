@@ -43,7 +43,7 @@ pub fn parse_ltl(tokens: &Tokens<'_>, errors: &mut Vec<Diagnostic>) -> File {
         signals.extend(seen.insert(name.text.clone()).then_some(Parameter { name, ty, host_code: None }));
     });
     let span = parser.since(start);
-    let requirements = vec![Requirement { doc: String::new(), span, body: Body::Formula(formula) }];
+    let requirements = vec![Requirement { doc: String::new(), span, body: Body::Formula(formula), is_assumed: false }];
     let name = Name { text: "Formula".into(), span };
     File { constants: Vec::new(), properties: vec![Property { name, signals, requirements, ..Property::default() }] }
 }

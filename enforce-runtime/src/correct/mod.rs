@@ -29,4 +29,4 @@ pub use corrector::{Correctable, Corrector};
 pub use game::Game;
 #[cfg(feature = "alloc")]
 pub use output::{Hold, Output, Reason};
-pub use rules::{Driver, Letter, Limit, Move, Rules};
+pub use rules::{Driver, Letter, Limit, Move, Prediction, Rules};

@@ -15,11 +15,21 @@ pub struct Position {
     pub resets: Vec<Time>,
     /// For each limit, the dates of the latest steps that count.
     windows: Vec<VecDeque<Time>>,
+    /// Under a prediction, the state that the input has led it to; none once an assumption is broken.
+    pub assumed: Option<u32>,
+    /// Under a prediction, the state that the held events lead to.
+    pub ahead: u32,
 }
 
 impl Position {
     pub fn new(rules: &Rules<'_>, now: Time) -> Position {
-        Position { state: 0, resets: vec![now; rules.clocks], windows: vec![VecDeque::new(); rules.limits.len()] }
+        Position {
+            state: 0,
+            resets: vec![now; rules.clocks],
+            windows: vec![VecDeque::new(); rules.limits.len()],
+            assumed: Some(0),
+            ahead: 0,
+        }
     }
 
     #[inline]
@@ -93,7 +103,7 @@ impl Position {
     /// Whether no step from `now` on can tell it from `other`.
     pub fn is_like(&self, rules: &Rules<'_>, other: &Position, now: Time) -> bool {
         let windows = rules.limits.iter().zip(self.windows.iter().zip(&other.windows));
-        self.state == other.state
+        (self.state, self.assumed) == (other.state, other.assumed)
             && (!rules.reads_clocks[self.state] || self.resets == other.resets)
             && windows.into_iter().all(|(limit, (own, other))| {
                 let is_recent = |date: &&Time| now.since(**date) <= limit.age;

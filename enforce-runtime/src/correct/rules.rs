@@ -30,6 +30,20 @@ pub struct Rules<'a> {
     pub listed: &'a [u32],
     /// The most events held for one binding.
     pub capacity: usize,
+    /// What the assumptions let `delay` and `transaction` foresee, if anything.
+    pub prediction: Option<Prediction<'a>>,
+}
+
+/// The assumptions as one automaton without clocks, which follows the input. State 0 is initial.
+#[derive(Clone, Copy, Debug)]
+pub struct Prediction<'a> {
+    /// For each state and event, where its moves start; then where the last ones end.
+    pub cells: &'a [u32],
+    /// The moves. A step with none breaks an assumption.
+    pub moves: &'a [Move],
+    /// For each of its states and each state of the rules, whether every input that is allowed from there leads the
+    /// output to acceptance.
+    pub sure: &'a [bool],
 }
 
 /// How a corrector finds dates.

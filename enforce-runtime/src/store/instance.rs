@@ -85,6 +85,7 @@ fn objection<'e, L: Logic>(logic: &L, state: &L::State, event: L::Event<'e>, mom
         failures.add(0, Cause::Capacity);
     } else {
         failures = logic.step(&mut state.clone(), event, moment, Mode::Guard);
+        failures.parts &= !logic.assumed_parts();
     }
     finding(logic, Occasion::Refusal(event), failures, state, moment.now)
 }
@@ -135,9 +136,9 @@ pub fn expire<'e, L: Logic>(logic: &L, state: &mut L::State, now: Time, report: 
 pub fn verdict<L: Logic>(logic: &L, state: &L::State, now: Time) -> Verdict {
     if logic.has_flag(state, Flag::Full) {
         Verdict::Pending
-    } else if lacking(logic, state, now, Standing::SETTLED) == 0 {
+    } else if lacking(logic, state, now, Standing::SETTLED) & !logic.assumed_parts() == 0 {
         Verdict::Satisfied
-    } else if pending(logic, state, now, Standing::ACCEPTING) == 0 {
+    } else if pending(logic, state, now, Standing::ACCEPTING) & !logic.assumed_parts() == 0 {
         Verdict::Holding
     } else {
         Verdict::Pending

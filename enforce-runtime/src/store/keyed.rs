@@ -149,7 +149,7 @@ impl<L: KeyedLogic> Keyed<L> {
                 self.instances.remove::<L::Key>(&key);
             }
         }
-        self.violated |= !all.is_empty();
+        self.violated |= all.iter().any(Finding::is_violation);
         report_smallest(logic, all, found);
     }
 
@@ -166,7 +166,7 @@ impl<L: KeyedLogic> Keyed<L> {
         let Some((key, mut ended)) = self.instances.remove_entry(key) else { return };
         self.index.forget(&mut ended);
         if let Some(unfinished) = instance::unfinished(logic, &ended.state, self.timeline.now()) {
-            self.violated = true;
+            self.violated |= unfinished.is_violation();
             found.push(of_key(unfinished, key));
         }
     }

@@ -69,7 +69,7 @@ impl<L: Logic> Store<L> for Single<L> {
         let (now, mut missed) = (self.timeline.advance(now), false);
         if instance::earliest(logic, &self.state).0 < now && !self.is_waiting_to_start(logic) {
             instance::expire(logic, &mut self.state, now, &mut |finding| {
-                missed = true;
+                missed |= finding.is_violation();
                 found.push(finding);
             });
         }

@@ -16,6 +16,7 @@ impl Emitter<'_> {
             quote!(#part => (#number, #text, #doc),)
         });
         let allowed = self.by_part(quote!(), quote!(""), |part, machine| Some(self.allowed(part, machine)));
+        let assumed = Some(plan.assumed_parts()).filter(|&parts| parts != 0).into_iter();
         let values = [self.show_event(), self.show_state(), self.show_key()];
         quote! {
             fn name(&self) -> &str { #name }
@@ -29,6 +30,8 @@ impl Emitter<'_> {
             fn write_allowed(&self, state: &#state, part: usize, out: &mut dyn ::core::fmt::Write) -> ::core::fmt::Result {
                 out.write_str(#allowed)
             }
+
+            #(#[inline(always)] fn assumed_parts(&self) -> u128 { #assumed })*
 
             #(#values)*
         }

@@ -20,6 +20,10 @@ impl Emitter<'_> {
             [&table.controllable, &table.accepting, &table.reads_clocks].map(|flags| slice(flags));
         let (cells, moves, constraints) = (slice(&table.cells), slice(&table.moves), slice(&table.constraints));
         let (limits, listed, asked) = (slice(&table.limits), slice(&table.listed), array(table.asked.clone()));
+        let prediction = table.prediction.as_ref().map_or(quote!(::core::option::Option::None), |prediction| {
+            let (cells, moves, sure) = (slice(&prediction.cells), slice(&prediction.moves), slice(&prediction.sure));
+            quote!(::core::option::Option::Some(rt::correct::Prediction { cells: #cells, moves: #moves, sure: #sure }))
+        });
         let (unpack, events) = (self.unpack_event(), index(table.asked.len()));
         let answers = table.questions.iter().enumerate().map(|(bit, question)| {
             let (question, bit) = (self.term(question, 0), index(bit));
@@ -43,6 +47,7 @@ impl Emitter<'_> {
                         limits: #limits,
                         listed: #listed,
                         capacity: #capacity,
+                        prediction: #prediction,
                     }
                 }
 

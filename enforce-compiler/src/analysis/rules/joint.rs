@@ -1,6 +1,6 @@
 //! The product of a property's machines, with its guards still as diagrams.
 
-use crate::analysis::{Parts, enforce, verdicts};
+use crate::analysis::{Parts, enforce, parts, verdicts};
 use crate::automata::Context;
 use crate::diagram::{Diagram, LEAF, Memo, Treat, TupleMemo};
 use crate::interner::Interner;
@@ -51,18 +51,7 @@ impl Joint {
             (tuples.len() <= limits::JOINT_STATES && diagrams.within_budget().is_ok()).then_some(())?;
         }
 
-        let accepts = |states: &Vec<usize>| {
-            let labels: Vec<_> = parts
-                .machines
-                .iter()
-                .zip(states)
-                .map(|(part, &state)| (part.requirement, &part.automaton.states[state].label))
-                .collect();
-            labels.chunk_by(|one, other| one.0 == other.0).all(|requirement| {
-                requirement.iter().all(|(_, label)| label.accepting)
-                    || requirement.iter().all(|(_, label)| label.settled == Diagram::TRUE)
-            })
-        };
+        let accepts = |states: &Vec<usize>| parts::accept(&parts.machines, states);
         Some(Joint { accepting: tuples.iter().map(accepts).collect(), cells, effects: effects.to_vec() })
     }
 

@@ -2,7 +2,10 @@
 
 mod joint;
 mod moves;
+mod prediction;
 mod start;
+
+pub use moves::is_question;
 
 use super::enforce::{self, Obstacle};
 use super::ranges::Purpose;
@@ -90,7 +93,8 @@ fn tabulate(context: &mut Context, mut parts: Parts, mechanism: Mechanism) -> Si
             let help = "list more signals, or weaken what the requirements demand of the others";
             return Err(Obstacle::whole("the other signals can force a violation", help));
         }
-        moves::write(context, &parts, &joint, mechanism)
+        let table = moves::write(context, &parts, &joint, mechanism)?;
+        prediction::add(context, &parts, &joint, table, mechanism)
     });
     let is_complete = context.diagrams.within_budget().is_ok();
     context.diagrams.restore_budget(reserve);

@@ -39,7 +39,7 @@ pub fn write(context: &mut Context, parts: &Parts, joint: &Joint, mechanism: Mec
     writer.finish()
 }
 
-fn leaves(diagrams: &Diagrams, cell: Diagram) -> impl Iterator<Item = usize> {
+pub fn leaves(diagrams: &Diagrams, cell: Diagram) -> impl Iterator<Item = usize> {
     let (mut seen, mut stack) = (rustc_hash::FxHashSet::default(), vec![cell]);
     while let Some(diagram) = stack.pop() {
         if seen.insert(diagram) && diagrams.top(diagram) != LEAF {
@@ -68,7 +68,7 @@ fn unfit(context: &Context, parts: &Parts, Literal { condition, holds }: Literal
 }
 
 /// Whether a step's data alone decide `term`.
-fn is_question(term: &Term) -> bool {
+pub fn is_question(term: &Term) -> bool {
     !matches!(term.kind, TermKind::Variable(_) | TermKind::Register(_) | TermKind::Clock(_))
         && !term.faults_here()
         && term.children().into_iter().all(is_question)
@@ -117,6 +117,7 @@ impl Writer {
             limits: Vec::new(),
             listed: plan.listed.iter().filter(|_| plan.mechanism == Some(mechanism)).map(number).collect(),
             capacity: plan.capacity.unwrap_or(limits::DEFAULT_CAPACITY),
+            prediction: None,
         };
         Writer { table, questions, mechanism }
     }

@@ -2,6 +2,7 @@
 
 mod insert;
 mod iterator;
+mod predict;
 #[cfg(feature = "stream")]
 mod stream;
 
@@ -108,6 +109,7 @@ impl<L: Correctable, T> Corrector<L, T> {
 
     #[inline(always)]
     fn decide(&mut self, place: usize, letter: Letter, payload: T) {
+        self.follow_input(place, letter);
         let (logic, now) = (self.logic, self.now);
         let rules = logic.rules();
         let lane = &mut self.lanes.all[place].lane;
@@ -126,7 +128,10 @@ impl<L: Correctable, T> Corrector<L, T> {
                 false => Output::Dropped { payload, at: now, reason: Reason::Hopeless },
             },
             _ if lane.passes(rules, &self.prospects, letter, now) => Output::Released { payload, at: now },
-            _ => return self.hold(place, Held::new(payload, self.inputs, letter)),
+            _ => {
+                self.hold(place, Held::new(payload, self.inputs, letter));
+                return self.release_early(place, letter);
+            }
         };
         self.outputs.push_back(output);
     }
