@@ -1,4 +1,7 @@
 //! The interpreter's corrector agrees with the oracle on seeded properties. `ENFORCE_SEEDS` runs more of them.
+//!
+//! Longer runs meet one known difference. Where a loop of uncontrollable events resets a clock, and one nanosecond of
+//! waiting would win the game, the corrector may hold an event longer than the oracle does.
 
 use std::collections::BTreeMap;
 
@@ -36,9 +39,8 @@ fn agrees(recipe: Recipe) {
 }
 
 macro_rules! recipes {
-    ($($(#[$attribute:meta])* $test:ident: $mechanism:ident $shape:ident $($option:ident)*,)*) => {$(
+    ($($test:ident: $mechanism:ident $shape:ident $($option:ident)*,)*) => {$(
         #[test]
-        $(#[$attribute])*
         fn $test() {
             agrees(Recipe { $($option: true,)* ..Recipe::new($mechanism, $shape) });
         }
