@@ -41,6 +41,7 @@
 //! | `alloc` | keys, `str` variables and correctors without `std` |
 //! | `stream` | `Corrector::correct_stream`, on tokio's time |
 //! | `tokio` | tokio's clock |
+//! | `tower` | `tower::EnforceLayer`, which puts a property in front of a service |
 //! | `tracing` | `handler::log` writes a `tracing` event |
 //!
 //! No feature turns a check off.
@@ -127,6 +128,8 @@ pub use enforce_macros::include_spec;
 #[doc(hidden)]
 pub use enforce_runtime as runtime;
 pub use enforce_runtime::handler::set_handler;
+#[cfg(feature = "tower")]
+pub use enforce_runtime::woven::tower;
 pub use enforce_runtime::woven::{Monitor, Property, Refused, StaticProperty};
 pub use enforce_runtime::{
     Cause, Checker, Datum, Decision, Enforcer, Moment, Place, Report, Requirement, Role, Time, Verdict, Violation,

@@ -11,6 +11,8 @@ mod passage;
 mod refusal;
 mod returned;
 mod statics;
+#[cfg(feature = "tower")]
+pub mod tower;
 #[cfg(feature = "std")]
 mod watched;
 
