@@ -142,3 +142,8 @@ pub use enforce_runtime::{Scope, ScopeBuilder, SharedScope};
 
 /// A step of the property `P`: an event with its key, fields and signals. `P`'s constructors make them.
 pub type Event<'a, P> = <P as enforce_runtime::Logic>::Event<'a>;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+#[doc = include_str!("../docs/enforcement.md")]
+mod manual {}

@@ -1,6 +1,6 @@
 //! Generated properties with assumptions, as a program uses them.
 
-use enforce::{Cause, Decision, Output, Property, Time, Verdict};
+use enforce::{Cause, Output, Property, Time, Verdict};
 
 enforce::spec! {
     property Warned {
@@ -13,7 +13,6 @@ enforce::spec! {
         event a, b;
         assume never a a;
         never b;
-        enforce suppress;
     }
 
     property Upload(file: u32) {
@@ -34,14 +33,14 @@ fn a_violation_is_reported_once_it_is_certain() {
 }
 
 #[test]
-fn a_step_that_breaks_an_assumption_passes_with_a_report() {
-    let mut enforcer = Guarded::enforcer();
-    assert!(matches!(enforcer.push(Guarded::a(), (), Time::ZERO), Decision::Passed(())));
-    let Decision::Violated((), report) = enforcer.push(Guarded::a(), (), Time::ZERO) else { panic!("no report") };
+fn a_step_that_breaks_an_assumption_is_reported_and_violates_nothing() {
+    let mut checker = Guarded::checker();
+    checker.step(Guarded::a()).unwrap();
+    let report = checker.step(Guarded::a()).unwrap_err();
     assert!(report.iter().map(|one| one.cause()).eq([Cause::Assumption]));
     let words = "property `Guarded` has a broken assumption\n   assumption: assume never a a\n";
     assert!(report.to_string().starts_with(words), "{report}");
-    assert_eq!(enforcer.verdict(), Verdict::Holding);
+    assert_eq!(checker.verdict(), Verdict::Holding);
 }
 
 #[test]

@@ -102,6 +102,9 @@ impl<'p, W: Write> Runs<'p, W> {
             Decision::Passed(()) => {}
             Decision::Violated((), report) => run.print(&report, Verdict::Violated, moment, &mut self.printer)?,
             Decision::Refused((), report) => {
+                if let Some(full) = report.iter().find(|refusal| refusal.cause() == Cause::Capacity) {
+                    return Err(run.out_of_capacity(full).at_line(moment.place.line));
+                }
                 run.tally.changes.dropped += 1;
                 report.iter().filter(Violation::was_refused).for_each(&mut refused);
                 run.print(&report, Verdict::Violated, moment, &mut self.printer)?;

@@ -47,6 +47,16 @@ refusals! {
         "        state Waiting { reply if x <= 5s -> Idle; }" "    }" "    enforce suppress;" "}";
     an_unkeyed_event_may_not_violate_as_a_first_step:
         "property Files(fd: u32) {" "    event open(fd), flush;" "    require always (flush -> once open);" "}";
+    delay_names_the_part_that_it_cannot_foresee:
+        "property Window {" "    event a, b;" "    require always (a -> once[1s..2s] b);" "    enforce delay;" "}";
+    delay_needs_every_controllable_event_to_bind_the_key:
+        "property Order(id: u32) {" "    event a(id), b;" "    never a b;" "    enforce delay;" "}";
+    insert_must_be_able_to_meet_every_deadline:
+        "property Reply {" "    event a, b, c;" "    require always (a -> eventually[..2s] b);" "    enforce insert c;" "}";
+    insert_has_no_value_for_a_field:
+        "property Pair {" "    event a, b(size: u8);" "    require always (a -> next b);" "    enforce insert b;" "}";
+    a_shield_cannot_stop_the_other_signals:
+        "property Grant {" "    signal r: bool, g: bool;" "    require always (r -> g && next !g);" "    enforce shield g;" "}";
     a_boolean_is_not_a_number:
         "property Idle {" "    signal busy: bool;" "    require always busy > 3;" "}";
     count_cannot_look_ahead:

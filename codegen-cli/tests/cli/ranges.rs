@@ -37,6 +37,14 @@ fn going_past_a_capacity_is_an_error_and_no_verdict() {
 }
 
 #[test]
+fn apply_stops_at_a_capacity_and_drops_no_correct_row() {
+    let spec = "property Share { event a, b; require always count[..1h](a) <= count[..1h](b) + 9; capacity 2; enforce suppress; }";
+    let done = crate::support::Folder::with_spec(spec).pipe("apply spec.enf -", "time,event\n1,a\n2,a\n3,a\n");
+    done.refused(&["line 4", "past its capacity of 2"]);
+    assert_eq!(done.out, "time,event\n1,a\n2,a\n");
+}
+
+#[test]
 fn a_circuit_has_a_capacity_too() {
     let asks: String = (1..100).map(|tick| format!("0.{tick:02},ask\n")).collect();
     let spec = WINDOW.replace("; }", "; capacity 2; }");

@@ -41,7 +41,9 @@ pub fn trace(context: &Context, automaton: &Automaton, via: Via, goal: Goal<'_>)
                     .iter()
                     .all(|(leaf, _)| *leaf == Diagram::FALSE)
             {
-                return Some(tell(&visits, current, format!("nothing for more than {}", duration_text(delay - 1))));
+                let (whole, less) = (duration_text(delay), duration_text(delay - 1));
+                let silence = if whole.len() < less.len() { whole } else { format!("more than {less}") };
+                return Some(tell(&visits, current, format!("nothing for {silence}")));
             }
             for event in (0..context.plan.events.len())
                 .filter(|&event| via.has_event(context, event) && (!begins || context.plan.can_begin(event)))

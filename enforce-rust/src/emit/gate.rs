@@ -9,6 +9,11 @@ use quote::quote;
 
 /// Why no function can be woven to the property.
 pub fn unweavable(plan: &Plan) -> Option<String> {
+    if plan.mechanism.is_some_and(Mechanism::corrects) && plan.assumed_parts() != 0 {
+        return Some(
+            "an enforcer on functions cannot check an assumption yet, since it changes what the check sees".into(),
+        );
+    }
     let mechanism = plan.mechanism.filter(|&mechanism| mechanism.corrects() && mechanism != Mechanism::Delay)?;
     Some(format!(
         "`enforce {mechanism}` corrects a stream of events, and cannot be woven to a function\n\

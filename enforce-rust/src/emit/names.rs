@@ -12,7 +12,13 @@ pub fn check(plan: &Plan) -> Vec<Diagnostic> {
         Diagnostic::error(input.span, format!("`{}` is an `id`, which Rust code cannot supply yet", input.name))
             .help("use an integer or `str` that identifies the object")
     });
-    name_errors(plan).into_iter().chain(identities).collect()
+    // A store sees only the events that pass, so a refusal would make the next one look like a breach.
+    let refuser = plan.mechanism.filter(|mechanism| !mechanism.corrects());
+    let assumptions = plan.requirements.iter().filter(|requirement| requirement.is_assumed).filter_map(|assumption| {
+        let message = format!("Rust code cannot check an assumption under `enforce {}` yet", refuser?);
+        Some(Diagnostic::error(assumption.span, message).help("state it as a requirement of another property"))
+    });
+    name_errors(plan).into_iter().chain(identities).chain(assumptions).collect()
 }
 
 /// Whether each name has an identifier of its own, so that the plan can be emitted.

@@ -1,0 +1,10 @@
+enforce::spec! {
+    property Guarded {
+        event a, b;
+        assume never a a;
+        never b;
+        enforce suppress;
+    }
+}
+
+fn main() {}
