@@ -110,6 +110,15 @@ fn a_key_that_is_not_idle_survives_the_eviction_of_others() {
 }
 
 #[test]
+fn idle_keys_are_forgotten() {
+    let mut corrector = Quota::corrector();
+    for second in 0..1000 {
+        (0..3).for_each(|_| corrector.push(Quota::get(&second.to_string(), 20), (), at(second)));
+    }
+    assert!(corrector.live() <= 32, "{}", corrector.live());
+}
+
+#[test]
 fn the_latest_hold_is_the_last_of_those_held() {
     let (mut random, mut corrector, mut holds) = (fastrand::Rng::with_seed(1), Quota::corrector(), 0);
     for (number, now) in (0..2000).map(|number| (number, Time::from_millis(number * 150))) {

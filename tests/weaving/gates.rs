@@ -90,6 +90,37 @@ fn calls_of_one_event_and_key_go_in_order() {
     assert_eq!(newcomer.result(), Some(5));
 }
 
+#[derive(Default)]
+struct Pool {
+    monitor: Monitor<Budget>,
+}
+
+#[property(Budget {
+    event take(bytes: u32), give(bytes: u32);
+    var used: u32 = 0;
+    automaton { accepting state Open { take if used + bytes <= 100 { used += bytes; } give { used -= bytes; } } }
+    enforce delay;
+})]
+impl Pool {
+    async fn take(&self, bytes: u32) -> Result<(), Refused> {
+        Ok(())
+    }
+
+    async fn give(&self, bytes: u32) -> Result<(), Refused> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_gate_follows_variables() {
+    let pool = Pool::default();
+    assert_eq!(at_once(pool.take(80)), Ok(()));
+    let mut second = waiting(pool.take(50));
+    assert_eq!((at_once(pool.give(10)), second.result()), (Ok(()), None));
+    assert_eq!((at_once(pool.give(20)), second.result()), (Ok(()), Some(Ok(()))));
+    assert_eq!(at_once(pool.give(101)), Err(Refused));
+}
+
 #[test]
 fn another_key_neither_waits_nor_wakes() {
     let (_clock, _scope) = manual_scope();

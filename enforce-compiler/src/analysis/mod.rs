@@ -102,9 +102,16 @@ fn prepare(
     source: Source<'_>,
     mechanism: Mechanism,
 ) -> Sized<Result<Option<Table>, Obstacle>> {
+    if let Some(obstacle) = rules::unbound_event(&context.plan, mechanism) {
+        return Ok(Err(obstacle));
+    }
     let unmarked = mechanism.corrects().then(|| parts.clone());
     match (enforce::prepare(context, parts, mechanism)?, unmarked) {
-        (Ok(()), Some(parts)) => Ok(rules::build(context, parts, source, mechanism)?.map(Some)),
+        (Ok(()), Some(parts)) => match rules::build(context, parts, source, mechanism)? {
+            // A gate runs on the machines, so a property on an item can do without a corrector.
+            Err(_) if context.embedded && mechanism == Mechanism::Delay => Ok(Ok(None)),
+            table => Ok(table.map(Some)),
+        },
         (prepared, _) => Ok(prepared.map(|()| None)),
     }
 }

@@ -8,7 +8,7 @@ use super::outlook::{self, Outlook, Subject};
 use super::smallest::report_smallest;
 use super::{Call, Findings, Store, instance};
 use crate::report::Finding;
-use crate::{Flag, Logic, Mechanism, Moment, Time, Timeline, Verdict};
+use crate::{Flag, Logic, Mechanism, Mode, Moment, Time, Timeline, Verdict};
 use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use core::borrow::Borrow;
@@ -238,6 +238,13 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
             }
             None => self.base_begun && self.instances.is_empty() && step(&mut self.base),
         }
+    }
+
+    #[inline]
+    fn plainly_fails(&self, logic: &L, event: L::Event<'_>, moment: Moment) -> bool {
+        let moment = Moment { now: moment.now.max(self.timeline.now()), ..moment };
+        let existing = logic.key(&event).and_then(|key| self.instances.get(key));
+        existing.is_some_and(|one| !logic.step(&mut one.state.clone(), event, moment, Mode::Guard).is_empty())
     }
 
     #[inline]

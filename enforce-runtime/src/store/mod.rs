@@ -32,6 +32,12 @@ pub trait Store<L: Logic>: Clone {
     /// Takes the call if there is plainly nothing to report or refuse. Otherwise takes no step.
     fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, moment: Moment) -> bool;
 
+    /// Whether a guarded step plainly fails. It may say no of any step.
+    #[inline]
+    fn plainly_fails(&self, _logic: &L, _event: L::Event<'_>, _moment: Moment) -> bool {
+        false
+    }
+
     /// Lets time pass, and reports the deadlines before `now`.
     fn advance<'e>(&mut self, logic: &L, now: Time, found: &mut Findings<'e, L>);
 

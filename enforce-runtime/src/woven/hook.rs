@@ -6,7 +6,7 @@
 use super::{Cell, Property, Refusal, Tag};
 use crate::report::Violations;
 use crate::store::{Call, Findings, Store};
-use crate::{Moment, Report, Time, Timeline, Verdict, clock, handler};
+use crate::{Mechanism, Moment, Report, Time, Timeline, Verdict, clock, handler};
 use core::panic::Location;
 
 pub(super) type Site = &'static Location<'static>;
@@ -104,13 +104,21 @@ pub fn enter<'e, P: Property, const REFUSABLE: bool, const N: usize>(
 #[inline(never)]
 #[track_caller]
 fn enter_slowly<'e, P: Property, const N: usize>(
-    target: impl Target<P>,
+    mut target: impl Target<P>,
     event: Option<P::Event<'e>>,
     outcomes: [P::Event<'e>; N],
     now: Time,
     place: Site,
 ) -> bool {
     let moment = Moment { now, place: crate::Place::Code(place) };
+    // A rate limit can refuse most calls, and the caller is not told why, so such a refusal needs no report.
+    if let Some(event) = event.filter(|&event| P::LOGIC.event(event).controllable)
+        && P::LOGIC.mechanism() == Some(Mechanism::Suppress)
+        && !P::LOGIC.has_deadlines()
+        && target.update(|store| store.plainly_fails(&P::LOGIC, event, moment))
+    {
+        return false;
+    }
     run(target, event, place, |store, found| store.offer(&P::LOGIC, Call::woven(event, &outcomes), moment, found))
 }
 

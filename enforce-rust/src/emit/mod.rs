@@ -218,7 +218,7 @@ impl<'a> Emitter<'a> {
         let home = if placement.is_shared { quote!(Shared) } else { quote!(Inline) };
         let refusable = plan.events.iter().filter(|event| event.controllable && plan.mechanism.is_some());
         let refusable = refusable.map(|event| variant_name(&event.name));
-        let corrects = plan.rules.as_ref().map(|_| {
+        let corrects = plan.mechanism.filter(|mechanism| mechanism.corrects()).map(|_| {
             quote!(
                 const CORRECTS: bool = true;
             )

@@ -1,7 +1,7 @@
 //! The product of a property's machines, with its guards still as diagrams.
 
-use crate::analysis::{Parts, enforce, parts, verdicts};
-use crate::automata::Context;
+use crate::analysis::{Part, Parts, enforce, parts, verdicts};
+use crate::automata::{Context, minimise};
 use crate::diagram::{Diagram, LEAF, Memo, Treat, TupleMemo};
 use crate::interner::Interner;
 use crate::limits;
@@ -21,9 +21,13 @@ impl Joint {
     /// The product; nothing if it has too many states.
     pub fn of(context: &mut Context, parts: &Parts) -> Option<Joint> {
         parts.machines.iter().all(|part| part.automaton.states.len() <= limits::JOINT_STATES).then_some(())?;
-        let with_limits =
-            |part: &crate::analysis::Part| enforce::with_limits_kept(context, &part.automaton, &parts.invariants);
-        let machines: Vec<_> = parts.machines.iter().map(with_limits).collect();
+        // A key can be forgotten only if its state is the initial one, and not merely like it.
+        let minimal = |part: &Part| {
+            let with_limits = enforce::with_limits_kept(context, &part.automaton, &parts.invariants);
+            Some(Part { automaton: minimise(&mut context.diagrams, &with_limits).ok()?, ..*part })
+        };
+        let parts: Vec<_> = parts.machines.iter().map(minimal).collect::<Option<_>>()?;
+        let machines: Vec<_> = parts.iter().map(|part| &part.automaton).collect();
         let overdue: Vec<_> = machines.iter().map(|machine| verdicts::overdue(context, machine)).collect();
         let resets: Vec<Vec<_>> =
             machines.iter().map(|machine| machine.edges.iter().map(|&edge| context.resets(edge)).collect()).collect();
@@ -51,7 +55,7 @@ impl Joint {
             (tuples.len() <= limits::JOINT_STATES && diagrams.within_budget().is_ok()).then_some(())?;
         }
 
-        let accepts = |states: &Vec<usize>| parts::accept(&parts.machines, states);
+        let accepts = |states: &Vec<usize>| parts::accept(&parts, states);
         Some(Joint { accepting: tuples.iter().map(accepts).collect(), cells, effects: effects.to_vec() })
     }
 

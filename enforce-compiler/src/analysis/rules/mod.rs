@@ -48,18 +48,20 @@ fn too_large() -> Obstacle {
     )
 }
 
+/// An event that a mechanism which corrects would have to decide on for every binding at once.
+pub fn unbound_event(plan: &Plan, mechanism: Mechanism) -> Option<Obstacle> {
+    let key = plan.key().filter(|_| mechanism.corrects())?;
+    let mut decided = plan.events.iter().filter(|event| event.controllable || mechanism == Mechanism::Shield);
+    let reason = format!("`{}` does not bind `{}`", decided.find(|event| !event.has(key))?.name, plan.inputs[key].name);
+    Some(Obstacle::whole(&reason, "each binding is corrected on its own, so the event must say which it is for"))
+}
+
 fn unfit_declarations(plan: &Plan, mechanism: Mechanism) -> Option<Obstacle> {
     let unsupported = |what: &str| {
         let help = "use `enforce suppress`, or remove the `enforce` line to only report it";
         Some(Obstacle::whole(&format!("{what} are not supported yet under it"), help))
     };
-    let is_decided = |event: &&crate::plan::Event| event.controllable || mechanism == Mechanism::Shield;
-    if let Some(key) = plan.key()
-        && let Some(event) = plan.events.iter().filter(is_decided).find(|event| !event.has(key))
-    {
-        let reason = format!("`{}` does not bind `{}`", event.name, plan.inputs[key].name);
-        Some(Obstacle::whole(&reason, "each binding is corrected on its own, so the event must say which it is for"))
-    } else if !plan.variables.is_empty() {
+    if !plan.variables.is_empty() {
         unsupported("variables")
     } else if mechanism == Mechanism::Transaction && plan.is_timed() && plan.events.iter().any(|one| !one.controllable)
     {

@@ -153,6 +153,11 @@ impl<L: Correctable, T> Corrector<L, T> {
         if self.outputs.is_empty() { self.lanes.next().map(|(date, _)| date) } else { Some(self.now) }
     }
 
+    /// How many keys it has in memory.
+    pub fn live(&self) -> usize {
+        self.lanes.all.len() - 1
+    }
+
     /// What is held, in input order, and why.
     pub fn held(&self) -> Vec<(&T, Hold)> {
         let mut all: Vec<_> =
