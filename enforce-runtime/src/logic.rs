@@ -185,23 +185,25 @@ pub enum Mechanism {
     Insert,
     /// Rewrites signals.
     Shield,
+    /// Restores a value that has been pending for too many steps.
+    Rollback,
 }
 
 impl Mechanism {
     /// Every mechanism.
-    pub const ALL: [Mechanism; 6] = {
+    pub const ALL: [Mechanism; 7] = {
         use Mechanism::*;
-        [Halt, Suppress, Delay, Transaction, Insert, Shield]
+        [Halt, Suppress, Delay, Transaction, Insert, Shield, Rollback]
     };
 
-    /// Whether it does more than refuse events, so that it takes a `Corrector` to run it.
+    /// Whether it holds, adds or rewrites events, so that it takes a `Corrector` to run it.
     pub const fn corrects(self) -> bool {
-        !matches!(self, Mechanism::Halt | Mechanism::Suppress)
+        !matches!(self, Mechanism::Halt | Mechanism::Suppress | Mechanism::Rollback)
     }
 
     /// Its word on an `enforce` line.
     pub const fn as_str(self) -> &'static str {
-        ["halt", "suppress", "delay", "transaction", "insert", "shield"][self as usize]
+        ["halt", "suppress", "delay", "transaction", "insert", "shield", "rollback"][self as usize]
     }
 }
 

@@ -21,6 +21,7 @@ mod outcomes;
 mod plain;
 mod protocol;
 mod reports;
+mod rollback;
 mod sharing;
 mod support;
 mod values;

@@ -148,9 +148,10 @@ fn analyse(context: &mut Context, parts: &mut Parts, source: Source<'_>) -> Size
         source.0.filter(|_| own.is_none()).map(|spec| translate(spec.clone(), source.1, Depth::Plan, Purpose::Guard));
     let mut as_guard = as_guard.and_then(Result::ok);
     let (context, parts) = as_guard.as_mut().map_or((context, parts), |(context, parts)| (context, parts));
-    // `insert` and `shield` depend on what their line lists.
-    let is_of_interest =
-        |&mechanism: &Mechanism| own == Some(mechanism) || !matches!(mechanism, Mechanism::Insert | Mechanism::Shield);
+    // `insert` and `shield` depend on what their line lists, and `rollback` on a Rust value.
+    let is_of_interest = |&mechanism: &Mechanism| {
+        own == Some(mechanism) || !matches!(mechanism, Mechanism::Insert | Mechanism::Shield | Mechanism::Rollback)
+    };
     let ability = |mechanism| {
         context.diagrams.renew_budget();
         let prepared = prepare(context, &mut parts.clone(), source, mechanism)?;

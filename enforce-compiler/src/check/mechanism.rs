@@ -1,20 +1,21 @@
 //! The `enforce` line.
 
 use super::{Checker, Symbol};
-use crate::Diagnostic;
-use crate::plan::{InputKind, Mechanism, Type};
+use crate::plan::{InputKind, Integer, Mechanism, Type, Value};
 use crate::syntax::ast;
+use crate::{Diagnostic, Span};
 
 impl Checker<'_> {
     pub(super) fn mechanism(&mut self, lines: &[ast::Enforce]) {
-        let help = "the mechanisms are `halt`, `suppress`, `delay`, `transaction`, `insert` and `shield`";
-        for (number, ast::Enforce { mechanism: ast::Name { text, span }, listed }) in lines.iter().enumerate() {
+        let help = "the mechanisms are `halt`, `suppress`, `delay`, `transaction`, `insert`, `shield` and `rollback`";
+        for (number, ast::Enforce { mechanism: ast::Name { text, span }, listed, steps }) in lines.iter().enumerate() {
             let mechanism = match Mechanism::ALL.into_iter().find(|mechanism| mechanism.as_str() == text) {
                 _ if number > 0 => {
                     self.fail(Diagnostic::error(*span, "a property has one `enforce` line").help("remove one"))
                 }
-                None if text == "rollback" => {
-                    self.fail(Diagnostic::error(*span, "`enforce rollback` is not supported yet").help(help))
+                Some(Mechanism::Rollback) => {
+                    self.spec.plan.rollback = steps.as_ref().and_then(|steps| self.rollback(*span, steps));
+                    self.spec.plan.rollback.and(Some(Mechanism::Rollback))
                 }
                 None => {
                     let error = Diagnostic::error(*span, format!("unknown mechanism `{text}`"));
@@ -27,6 +28,26 @@ impl Checker<'_> {
                 listed.iter().for_each(|name| _ = self.list(mechanism, name));
             }
         }
+    }
+
+    /// The steps after which a value is restored.
+    fn rollback(&mut self, span: Span, steps: &ast::Expr) -> Option<u64> {
+        let error = if self.host.is_none() {
+            Diagnostic::error(
+                span,
+                "`enforce rollback` restores a Rust value, and a named property or a trace has none",
+            )
+            .help("write it in `#[property]` on an impl block; for a stream of events, use `enforce transaction`")
+        } else if let Some(event) = self.spec.plan.events.iter().find(|event| !event.controllable) {
+            Diagnostic::error(span, format!("`enforce rollback` would undo `{}`, which is uncontrollable", event.name))
+                .help("remove `uncontrollable`, or use `enforce suppress`")
+        } else if let Value::Int(steps @ 1..) = self.constant(steps, Type::Int(Integer::of(false, 64)))? {
+            return u64::try_from(steps).ok();
+        } else {
+            Diagnostic::error(steps.span, "a rollback comes after at least one step")
+                .help("`enforce rollback 1` undoes each call that leaves the property pending")
+        };
+        self.fail(error)
     }
 
     /// Adds an event that `insert` may add, or a signal that `shield` may rewrite.

@@ -63,6 +63,8 @@ pub struct Plan {
     pub mechanism: Option<Mechanism>,
     /// The events that it may insert, or the inputs that it may rewrite, in the listed order.
     pub listed: Vec<usize>,
+    /// The steps after which `enforce rollback` restores a value.
+    pub rollback: Option<u64>,
     /// What a mechanism that [corrects](Mechanism::corrects) runs on.
     pub rules: Option<Table>,
 }

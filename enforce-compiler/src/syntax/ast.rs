@@ -67,6 +67,8 @@ pub struct Enforce {
     pub mechanism: Name,
     /// The events or signals after it.
     pub listed: Vec<Name>,
+    /// The number after `rollback`.
+    pub steps: Option<Expr>,
 }
 
 #[derive(Debug)]

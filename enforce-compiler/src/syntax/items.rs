@@ -180,10 +180,10 @@ impl Parser<'_, '_> {
                 let listed = match mechanism.text.as_str() {
                     "insert" => self.list(";", |parser| parser.name("an event to insert"))?,
                     "shield" => self.list(";", |parser| parser.name("a signal to rewrite"))?,
-                    "rollback" => self.expression().map(|_| Vec::new())?,
                     _ => Vec::new(),
                 };
-                property.mechanisms.push(super::ast::Enforce { mechanism, listed });
+                let steps = (mechanism.text == "rollback").then(|| self.expression()).transpose()?;
+                property.mechanisms.push(super::ast::Enforce { mechanism, listed, steps });
             }
         }
         self.semicolon(&PROPERTY_ITEMS)

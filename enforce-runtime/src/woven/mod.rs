@@ -10,6 +10,8 @@ mod monitor;
 mod passage;
 mod refusal;
 mod returned;
+#[cfg(feature = "std")]
+mod rollback;
 mod statics;
 #[cfg(feature = "tower")]
 pub mod tower;
@@ -34,6 +36,8 @@ pub use monitor::{Home, Inline, Monitor};
 pub use passage::{Passage, Share, Wait};
 pub use refusal::{Fallback, Named, Refusal, Refused, Tag, can_turn_away, check_weavable, is_gate, is_refusable};
 pub use returned::{Constructed, Fallible};
+#[cfg(feature = "std")]
+pub use rollback::{Restorable, Saving, Trial};
 pub use statics::{Current, Static, StaticProperty};
 #[cfg(feature = "std")]
 pub use watched::Watched;

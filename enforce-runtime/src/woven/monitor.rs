@@ -11,7 +11,7 @@ use core::hash::{Hash, Hasher};
 ///
 /// It moves with the value, and a clone copies it. All monitors compare equal and hash to nothing, so derives on the
 /// value keep their meaning. Dropping one that is pending is a violation.
-pub struct Monitor<P: Property>(P::Home);
+pub struct Monitor<P: Property>(pub(super) P::Home);
 
 impl<P: Property> Monitor<P> {
     /// A monitor that has seen no event.
@@ -68,6 +68,7 @@ impl<P: Property> Clone for Monitor<P> {
     fn clone(&self) -> Self {
         let (original, mut copy) = (self.0.cell().update(|store| store.clone()), Self::new());
         copy.0.update_mut(|store| store.clone_from(&original));
+        copy.0.inherit(&self.0);
         copy
     }
 }
@@ -136,6 +137,10 @@ pub trait Home<P: Property>: Send + Sync {
 
     /// Changes the store, with no synchronisation if nothing else can reach it.
     fn update_mut<R>(&mut self, change: impl FnMut(&mut P::Store) -> R) -> R;
+
+    /// Copies what a clone needs besides the store.
+    #[inline(always)]
+    fn inherit(&mut self, _original: &Self) {}
 }
 
 /// The cell inside the value. Dropping it ends the trace.
@@ -159,6 +164,10 @@ impl<P: Property> Drop for Inline<P> {
     #[inline]
     fn drop(&mut self) {
         let result = self.0.update_mut(hook::ending::<P>);
+        #[cfg(feature = "std")]
+        if result.is_err() && super::rollback::is_discarding() {
+            return;
+        }
         hook::raise(hook::missed::<P>(&self.0), result, P::location());
     }
 }

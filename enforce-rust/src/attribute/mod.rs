@@ -3,6 +3,7 @@
 mod check;
 pub mod event;
 pub mod property;
+mod rollback;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;

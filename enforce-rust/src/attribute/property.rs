@@ -1,6 +1,7 @@
 //! `#[property(Protocol { … }, at = self.protocol)]`: compiles the property against the item's functions.
 
 use super::check::{self, not_const};
+use super::rollback;
 use crate::emit::{self, Placement};
 use crate::hooks::{Access, Argument, EventUse, Hook, Outcome};
 use crate::item::{Function, Receiver};
@@ -59,6 +60,8 @@ impl Property {
         let plan = compiled.properties.pop()?.plan;
         errors.extend(spec.errors(&emit::check(&plan)));
         errors.extend(emit::unweavable(&plan).map(|reason| Error::new(spec.span(plan.span), reason)));
+        let misplaced = plan.rollback.and_then(|_| rollback::misplaced(owner, place.is_some()));
+        errors.extend(misplaced.map(|reason| Error::new(spec.span(plan.span), reason)));
 
         let visibility = match (owner, emit::visibility(&plan, &spec.text)) {
             (Owner::Function, _) | (Owner::Module, None) => quote!(pub(super)),
@@ -118,6 +121,10 @@ impl Property {
                     .error(&Diagnostic::error(event.span, message).help("the monitor lives in the value")));
             }
             hook.outcomes.push((outcome, event_use));
+        }
+        if self.plan.rollback.is_some() {
+            rollback::check(&hook, function)?;
+            hook.rollback = self.plan.rollback;
         }
         if self.plan.is_gate() && !matches!(hook.access, Access::Constructed(_)) {
             let (plan, is_alone) = (&self.plan, hook.is_alone(function));

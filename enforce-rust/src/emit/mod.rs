@@ -215,7 +215,11 @@ impl<'a> Emitter<'a> {
 
     fn property(&self, placement: &Placement) -> TokenStream {
         let (Emitter { plan, name, .. }, cell, gate) = (self, self.cell(), self.gate_items());
-        let home = if placement.is_shared { quote!(Shared) } else { quote!(Inline) };
+        let home = match plan.rollback {
+            Some(_) => quote!(Saving),
+            None if placement.is_shared => quote!(Shared),
+            None => quote!(Inline),
+        };
         let refusable = plan.events.iter().filter(|event| event.controllable && plan.mechanism.is_some());
         let refusable = refusable.map(|event| variant_name(&event.name));
         let corrects = plan.mechanism.filter(|mechanism| mechanism.corrects()).map(|_| {

@@ -1,6 +1,7 @@
 //! The code that takes each hook's steps, at a function's entry and at its exits.
 
 use super::entry::{self, Entry};
+use super::rollback;
 use super::values::{Timing, Values};
 use super::{Access, EventUse, Hook, Limit, Outcome};
 use crate::emit::variant_name;
@@ -34,6 +35,7 @@ pub fn advice(function: &Function, hooks: &[Hook], limit: Option<&Limit>) -> Adv
         }
     }
     advice.entry.extend(entry::steps(function, &entries, limit));
+    hooks.iter().for_each(|hook| rollback::surround(&mut advice, function, hook));
     advice
 }
 
@@ -92,7 +94,9 @@ impl<'h> Site<'_, 'h> {
 
     fn entry(&mut self, target: &TokenStream) -> Option<Entry<'h>> {
         let hook = self.hook;
-        let can_be_weighed = |event: &&EventUse| event.refusable != Some(false) && event.result().is_none();
+        // A rollback can undo an outcome, so it need not guess at one.
+        let can_be_weighed =
+            |event: &&EventUse| event.refusable != Some(false) && event.result().is_none() && hook.rollback.is_none();
         let weighed: Vec<_> = hook.outcomes.iter().map(|(_, event)| event).filter(can_be_weighed).collect();
         let outcomes: Vec<_> = weighed.iter().map(|event| self.event(event, Timing::Kept)).collect();
         let call = match &hook.call {
@@ -175,8 +179,13 @@ impl<'h> Site<'_, 'h> {
     fn return_step(&mut self, event: &EventUse, target: &TokenStream) -> TokenStream {
         let (runtime, place, step) = (runtime(), local("place"), local("step"));
         let (built, tag) = (self.event(event, Timing::Return), self.tag([event].into_iter()));
+        let offer = || quote!(#runtime::enter(#target, #tag, ::core::option::Option::Some(#step), [], #place).is_err());
+        if let (Some(_), Access::Field { place: field, .. }) = (self.hook.rollback, &self.hook.access) {
+            let offer = offer();
+            return rollback::outcome(field, quote!(match #built { #step => #offer }));
+        }
         let take = match event.fallback {
-            Some(_) => quote!(#runtime::enter(#target, #tag, ::core::option::Option::Some(#step), [], #place).is_err()),
+            Some(_) => offer(),
             None => quote!({ #runtime::observe(#target, #step, #place); false }),
         };
         quote!((match #built { #step => #take }))

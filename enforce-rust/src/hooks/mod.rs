@@ -2,6 +2,7 @@
 
 mod advice;
 mod entry;
+mod rollback;
 mod values;
 
 pub use advice::advice;
@@ -20,6 +21,8 @@ pub struct Hook {
     pub outcomes: Vec<(Outcome, EventUse)>,
     /// If the macro can see that the property is a gate, the events that it can refuse though a wait has no limit.
     pub gate: Option<Vec<String>>,
+    /// The steps after which `enforce rollback` restores the value.
+    pub rollback: Option<u64>,
 }
 
 /// The longest that a call may wait at its gates, as the user's expression.
@@ -101,7 +104,7 @@ impl EventUse {
 
 impl Hook {
     pub fn new(property: TokenStream, access: Access) -> Hook {
-        Hook { property, access, call: None, outcomes: Vec::new(), gate: None }
+        Hook { property, access, call: None, outcomes: Vec::new(), gate: None, rollback: None }
     }
 
     pub fn is_for(&self, property: &TokenStream) -> bool {
