@@ -74,10 +74,17 @@ impl Position {
     /// The move that `letter` takes at `now`, unless it violates.
     #[inline(always)]
     pub fn enabled<'r>(&self, rules: &Rules<'r>, letter: Letter, now: Time) -> Option<&'r Move> {
-        self.moves(rules, letter).find(|step| {
-            rules.guard(step).iter().all(|constraint| constraint.holds(&self.resets, now))
-                && (rules.limits.is_empty() || self.has_room_from(rules, step, letter) <= now)
-        })
+        // Loops, because the adapters that would do are not inlined, and this is most of the cost of an event.
+        for step in &rules.moves[rules.cell(self.state, letter.event)] {
+            let mut is_enabled = step.suits(letter.answers) & step.target.is_some();
+            for constraint in rules.guard(step) {
+                is_enabled &= constraint.holds(&self.resets, now);
+            }
+            if is_enabled && (rules.limits.is_empty() || self.has_room_from(rules, step, letter) <= now) {
+                return Some(step);
+            }
+        }
+        None
     }
 
     /// Takes a step and says so, unless it violates: that changes nothing.

@@ -201,19 +201,24 @@ impl<L: Correctable, T> Corrector<L, T> {
     }
 
     /// Runs the lane that is due first, and says whether one is due by `now`.
-    #[inline]
+    #[inline(always)]
     fn run_next(&mut self, now: Time) -> bool {
-        let Some((due, place)) = self.lanes.next().filter(|&(due, _)| due <= now.max(self.now)) else { return false };
+        self.lanes
+            .next()
+            .filter(|&(due, _)| due <= now.max(self.now))
+            .map(|(due, place)| self.run(place, due))
+            .is_some()
+    }
+
+    fn run(&mut self, place: usize, due: Time) {
         if self.logic.mechanism() == Some(Mechanism::Insert) {
-            self.meet_deadline(place, due);
-            return true;
+            return self.meet_deadline(place, due);
         }
         let lane = &mut self.lanes.all[place].lane;
         let (head, next) = (lane.release(self.logic.rules(), &self.prospects), lane.due());
         self.outputs.extend(head.map(|payload| Output::Released { payload, at: due }));
         self.lanes.schedule(place, next);
         (self.now, self.held) = (self.now.max(due), self.held - 1);
-        true
     }
 
     /// Takes an uncontrollable step, ahead of the lane's queue.
