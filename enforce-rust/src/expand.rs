@@ -131,6 +131,9 @@ fn weave_function(
     if let Some(fallback) = fallback {
         hooks.iter_mut().for_each(|hook| hook.fall_back_on(&fallback));
     }
+    if hooks.iter().any(Hook::inserts_mutably) {
+        function.make_self_mutable();
+    }
     if !hooks.is_empty() {
         advice = hooks::advice(function, &hooks, limit.map(Limit).as_ref());
     } else if !advice.entry.is_empty() {

@@ -10,6 +10,7 @@ mod functions;
 mod gate_stores;
 mod gates;
 mod impls;
+mod insert;
 mod lints;
 mod macros;
 mod meaning;

@@ -29,4 +29,6 @@ pub use corrector::{Correctable, Corrector};
 pub use game::Game;
 #[cfg(feature = "alloc")]
 pub use output::{Hold, Output, Reason};
+#[cfg(feature = "alloc")]
+pub(crate) use repair::shortest_path;
 pub use rules::{Driver, Letter, Limit, Move, Prediction, Rules};

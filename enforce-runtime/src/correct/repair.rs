@@ -25,12 +25,27 @@ pub fn shortest_run(
     if let Some(end) = finish(from) {
         return Some((Vec::new(), end));
     }
+    let mut seen = HashSet::<_>::from_iter([from.clone()]);
+    let step = |position: &Position, event| {
+        let next = after(rules, defensible, position, Letter { event, answers: 0 }, now);
+        next.filter(|next| seen.insert(next.clone()))
+    };
+    shortest_path(from.clone(), rules.listed.iter().map(|&event| event as usize), step, finish)
+}
+
+/// Searches breadth first for a run of one or more `listed` events after which `finish` gives something. `step` gives
+/// each state only the first time that it is reached.
+pub fn shortest_path<S, E: Copy, R>(
+    from: S,
+    listed: impl Iterator<Item = E> + Clone,
+    mut step: impl FnMut(&S, E) -> Option<S>,
+    finish: impl Fn(&S) -> Option<R>,
+) -> Option<(Vec<E>, R)> {
     // Each visit has the one before it and the event between them.
-    let (mut visits, mut seen, mut current) = (vec![(from.clone(), None)], HashSet::<_>::from_iter([from.clone()]), 0);
+    let (mut visits, mut current) = (vec![(from, None)], 0);
     while current < visits.len() {
-        for event in rules.listed.iter().map(|&event| event as usize) {
-            let next = after(rules, defensible, &visits[current].0, Letter { event, answers: 0 }, now);
-            let Some(next) = next.filter(|next| seen.insert(next.clone())) else { continue };
+        for event in listed.clone() {
+            let Some(next) = step(&visits[current].0, event) else { continue };
             if let Some(end) = finish(&next) {
                 let back = core::iter::successors(Some((current, event)), |&(earlier, _)| visits[earlier].1);
                 let mut run: Vec<_> = back.map(|(_, event)| event).collect();

@@ -292,6 +292,11 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
         false
     }
 
+    fn instance(&self, logic: &L, event: L::Event<'_>, now: Time) -> Option<L::State> {
+        let existing = logic.key(&event).and_then(|key| self.instances.get(key));
+        existing.map(|one| one.state.clone()).or_else(|| self.seed(logic, logic.event(event).creates, now))
+    }
+
     fn outlook(&self, logic: &L, call: Call<'_, '_, L>, moment: Moment, is_alone: bool) -> Outlook {
         let (moment, mut worst) = (Moment { now: moment.now.max(self.timeline.now()), ..moment }, Outlook::ForStep);
         for event in call.steps() {

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "alloc")]
 mod index;
-mod instance;
+pub(crate) mod instance;
 #[cfg(feature = "alloc")]
 mod keyed;
 mod outlook;
@@ -60,6 +60,9 @@ pub trait Store<L: Logic>: Clone {
     /// What waiting can do for a call that [`admits`](Self::admits) has just refused. If the call `is_alone`, no other
     /// step can come while it waits.
     fn outlook(&self, logic: &L, call: Call<'_, '_, L>, moment: Moment, is_alone: bool) -> Outlook;
+
+    /// A copy of the instance that `event` would step at `now`. It binds the key, if there is one.
+    fn instance(&self, logic: &L, event: L::Event<'_>, now: Time) -> Option<L::State>;
 
     /// The hash of the key that `event` binds, if it binds one.
     fn binding<H: Hasher>(_logic: &L, _event: &L::Event<'_>, _hasher: impl FnOnce() -> H) -> Option<u64> {

@@ -103,6 +103,10 @@ impl<L: Logic> Store<L> for Single<L> {
         false
     }
 
+    fn instance(&self, logic: &L, _: L::Event<'_>, now: Time) -> Option<L::State> {
+        Some(if self.is_waiting_to_start(logic) { logic.initial(now) } else { self.state.clone() })
+    }
+
     fn outlook(&self, logic: &L, call: Call<'_, '_, L>, moment: Moment, is_alone: bool) -> Outlook {
         let moment = Moment { now: moment.now.max(self.timeline.now()), ..moment };
         outlook::of(logic, Subject { state: &self.state, has_begun: true }, call, &|_| true, moment, is_alone)

@@ -6,6 +6,8 @@ mod field;
 #[cfg(feature = "std")]
 mod gate;
 mod hook;
+#[cfg(feature = "alloc")]
+mod insert;
 mod monitor;
 mod passage;
 mod refusal;
@@ -30,6 +32,8 @@ pub use gate::Gated;
 #[cfg(feature = "std")]
 pub(crate) use hook::end;
 pub use hook::{Target, enter, observe, probe};
+#[cfg(feature = "alloc")]
+pub use insert::insertions;
 #[cfg(feature = "std")]
 pub use monitor::Shared;
 pub use monitor::{Home, Inline, Monitor};
@@ -75,6 +79,12 @@ pub trait Property: Logic<Event<'static>: Send> + Send + Sync + 'static {
     /// The event with each of its texts replaced, in a fixed order.
     #[doc(hidden)]
     fn with_texts<'a, 'b>(event: Self::Event<'a>, replace: &mut dyn FnMut(&'a str) -> &'b str) -> Self::Event<'b>;
+
+    /// Whether each clock was last reset at the same instant in both. Only `enforce insert` asks.
+    #[doc(hidden)]
+    fn has_same_clocks(_one: &Self::State, _other: &Self::State) -> bool {
+        true
+    }
 
     /// A monitor of this property, as a plain value.
     #[inline]

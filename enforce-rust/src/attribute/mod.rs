@@ -2,6 +2,7 @@
 
 mod check;
 pub mod event;
+mod insert;
 pub mod property;
 mod rollback;
 

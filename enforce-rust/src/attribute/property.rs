@@ -1,13 +1,13 @@
 //! `#[property(Protocol { … }, at = self.protocol)]`: compiles the property against the item's functions.
 
 use super::check::{self, not_const};
-use super::rollback;
+use super::{insert, rollback};
 use crate::emit::{self, Placement};
-use crate::hooks::{Access, Argument, EventUse, Hook, Outcome};
+use crate::hooks::{Access, Argument, EventUse, Hook, Insertion, Outcome};
 use crate::item::{Function, Receiver};
 use crate::spec_text::SpecText;
 use crate::words::calls;
-use enforce_compiler::plan::{self, InputKind, Type};
+use enforce_compiler::plan::{self, InputKind, Mechanism, Type};
 use enforce_compiler::{Depth, Diagnostic, Host, HostFunction, Plan, Source, compile};
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -32,6 +32,7 @@ pub struct Property {
     placement: Placement,
     /// In a property without events, the functions that its own Rust calls. A step in one would never end.
     helpers: Vec<String>,
+    insertion: Option<Insertion>,
     /// Whether it compiled. If not, its type is still declared, but nothing is woven.
     sound: bool,
 }
@@ -59,7 +60,10 @@ impl Property {
         errors.extend(spec.errors(&compiled.diagnostics));
         let plan = compiled.properties.pop()?.plan;
         errors.extend(spec.errors(&emit::check(&plan)));
-        errors.extend(emit::unweavable(&plan).map(|reason| Error::new(spec.span(plan.span), reason)));
+        let inserts = plan.mechanism == Some(Mechanism::Insert);
+        let unweavable = if inserts { insert::unweavable(&plan, owner) } else { emit::unweavable(&plan) };
+        let insertion = (inserts && unweavable.is_none()).then(|| insert::insertion(&plan, owner, functions, errors));
+        errors.extend(unweavable.map(|reason| Error::new(spec.span(plan.span), reason)));
         let misplaced = plan.rollback.and_then(|_| rollback::misplaced(owner, place.is_some()));
         errors.extend(misplaced.map(|reason| Error::new(spec.span(plan.span), reason)));
 
@@ -70,7 +74,7 @@ impl Property {
         let placement =
             Placement { has_static: owner != Owner::Impl, ..Placement::with_static(spec.span(plan.span), visibility) };
         let (helpers, sound) = (helpers(&plan, &spec, owner, functions), errors.len() == known_errors);
-        emit::has_names(&plan).then_some(Property { spec, plan, owner, place, placement, helpers, sound })
+        emit::has_names(&plan).then_some(Property { spec, plan, owner, place, placement, helpers, insertion, sound })
     }
 
     pub fn declaration(&self) -> TokenStream {
@@ -125,6 +129,13 @@ impl Property {
         if self.plan.rollback.is_some() {
             rollback::check(&hook, function)?;
             hook.rollback = self.plan.rollback;
+        }
+        if let Some(insertion) = &self.insertion
+            && !matches!(hook.access, Access::Constructed(_))
+            && self.events_of(function).any(|event| event.controllable)
+        {
+            insert::check_caller(insertion, function)?;
+            hook.insertion = Some(insertion.clone());
         }
         if self.plan.is_gate() && !matches!(hook.access, Access::Constructed(_)) {
             let (plan, is_alone) = (&self.plan, hook.is_alone(function));

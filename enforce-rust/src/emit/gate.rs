@@ -7,7 +7,7 @@ use enforce_compiler::plan::{Guard, Hopeless, Mechanism, Test, Type};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
-/// Why no function can be woven to the property.
+/// Why no function can be woven to the property. `#[property]` has rules of its own for `insert`.
 pub fn unweavable(plan: &Plan) -> Option<String> {
     if plan.mechanism.is_some_and(Mechanism::corrects) && plan.assumed_parts() != 0 {
         return Some(
@@ -15,6 +15,13 @@ pub fn unweavable(plan: &Plan) -> Option<String> {
         );
     }
     let mechanism = plan.mechanism.filter(|&mechanism| mechanism.corrects() && mechanism != Mechanism::Delay)?;
+    if mechanism == Mechanism::Insert {
+        return Some(format!(
+            "`enforce insert` calls functions, and a named property does not know them\n\
+             help: use `#[property]` on their impl block or module, or push the events to `{}::corrector()`",
+            plan.name
+        ));
+    }
     Some(format!(
         "`enforce {mechanism}` corrects a stream of events, and cannot be woven to a function\n\
          help: declare the property in `spec!` and push its events to `{}::corrector()`",
@@ -104,6 +111,14 @@ impl Emitter<'_> {
                 const HOPELESS: &'static [&'static str] = &[#(#names),*];
             }
         });
+        let same_clocks = (plan.mechanism == Some(Mechanism::Insert) && !plan.clocks.is_empty()).then(|| {
+            let clocks = (0..plan.clocks.len()).map(|clock| self.clock_name(clock));
+            quote! {
+                fn has_same_clocks(one: &Self::State, other: &Self::State) -> bool {
+                    #(one.#clocks == other.#clocks)&&*
+                }
+            }
+        });
         let reason = unweavable(plan).into_iter();
         let arms = plan.events.iter().map(|event| {
             let fields = event.arguments.iter().map(|argument| {
@@ -121,6 +136,7 @@ impl Emitter<'_> {
         let replaced = if self.borrows() { quote!(match event { #(#arms)* }) } else { quote!(event) };
         quote! {
             #constants
+            #same_clocks
             #(const UNWEAVABLE: Option<&'static str> = Some(#reason);)*
 
             #[inline]

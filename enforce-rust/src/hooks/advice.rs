@@ -1,9 +1,9 @@
 //! The code that takes each hook's steps, at a function's entry and at its exits.
 
 use super::entry::{self, Entry};
-use super::rollback;
 use super::values::{Timing, Values};
 use super::{Access, EventUse, Hook, Limit, Outcome};
+use super::{insert, rollback};
 use crate::emit::variant_name;
 use crate::item::{Function, Receiver};
 use crate::weave::{self, Advice, local, local_at, runtime};
@@ -17,11 +17,12 @@ pub fn advice(function: &Function, hooks: &[Hook], limit: Option<&Limit>) -> Adv
     let mut arguments = hooks.iter().flat_map(Hook::events).flat_map(|event| &event.arguments);
     let lends_self = arguments.any(|argument| argument.may_be_text && argument.reads_self(function));
 
-    let mut entries = Vec::new();
+    let (mut entries, mut insertions) = (Vec::new(), TokenStream::new());
     for (number, hook) in hooks.iter().enumerate() {
         let (values, has_limit) = (Values::new(function, number), limit.is_some());
         let mut site = Site { function, hook, number, has_limit, values, advice: &mut advice };
         let entry = site.weave(lends_self);
+        insertions.extend(entry.as_ref().and_then(|entry| insert::calls(function, entry, &mut site.values)));
         let Values { at_entry, read_at_exit, .. } = site.values;
         advice.entry.extend(at_entry);
         advice.read_at_exit.extend(read_at_exit);
@@ -34,6 +35,7 @@ pub fn advice(function: &Function, hooks: &[Hook], limit: Option<&Limit>) -> Adv
             advice.entry.extend(quote!(_ = ::enforce::runtime::woven::Tag::<#property, { #check }>::NEW;));
         }
     }
+    advice.entry.extend(insertions);
     advice.entry.extend(entry::steps(function, &entries, limit));
     hooks.iter().for_each(|hook| rollback::surround(&mut advice, function, hook));
     advice
@@ -101,7 +103,7 @@ impl<'h> Site<'_, 'h> {
         let outcomes: Vec<_> = weighed.iter().map(|event| self.event(event, Timing::Kept)).collect();
         let call = match &hook.call {
             Some(call) => {
-                let event = self.event(call, Timing::Call);
+                let event = self.event(call, if hook.insertion.is_some() { Timing::Kept } else { Timing::Call });
                 quote!(::core::option::Option::Some(#event))
             }
             None if outcomes.is_empty() => return None,

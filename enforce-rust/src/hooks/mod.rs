@@ -2,11 +2,13 @@
 
 mod advice;
 mod entry;
+mod insert;
 mod rollback;
 mod values;
 
 pub use advice::advice;
 pub use entry::NEVER_WAITS;
+pub use insert::{Callee, Insertion, KeyPassing};
 
 use crate::item::{Function, Receiver};
 use crate::words::find_word;
@@ -23,6 +25,8 @@ pub struct Hook {
     pub gate: Option<Vec<String>>,
     /// The steps after which `enforce rollback` restores the value.
     pub rollback: Option<u64>,
+    /// What `enforce insert` may call before this function.
+    pub insertion: Option<Insertion>,
 }
 
 /// The longest that a call may wait at its gates, as the user's expression.
@@ -59,6 +63,7 @@ pub struct EventUse {
     pub fallback: Option<TokenStream>,
 }
 
+#[derive(Clone)]
 pub struct Argument {
     pub field: Ident,
     pub value: TokenStream,
@@ -104,7 +109,7 @@ impl EventUse {
 
 impl Hook {
     pub fn new(property: TokenStream, access: Access) -> Hook {
-        Hook { property, access, call: None, outcomes: Vec::new(), gate: None, rollback: None }
+        Hook { property, access, call: None, outcomes: Vec::new(), gate: None, rollback: None, insertion: None }
     }
 
     pub fn is_for(&self, property: &TokenStream) -> bool {
@@ -118,6 +123,11 @@ impl Hook {
     /// Whether no other call can reach the state until this one ends.
     pub fn is_alone(&self, function: &Function) -> bool {
         matches!(self.access, Access::Field { unique: true, .. }) && function.has_self_alone()
+    }
+
+    /// Whether it may call a method that takes `&mut self`.
+    pub fn inserts_mutably(&self) -> bool {
+        self.insertion.iter().flat_map(|insertion| &insertion.listed).any(|callee| callee.receiver == Receiver::Unique)
     }
 
     /// The call, then the outcomes.

@@ -1,0 +1,35 @@
+//! Woven `enforce insert`: which of the listed functions to call before a call that would violate.
+
+use super::hook::{self, Site};
+use super::{Property, Target};
+use crate::correct::shortest_path;
+use crate::store::{Call, KeyedLogic, Store, instance};
+use alloc::vec::Vec;
+
+/// The shortest run of `listed` after which the call is allowed; ties go to the listed order. It is empty if the call
+/// needs none, or if none helps. This takes no step: each function takes its own when it is called.
+pub fn insertions<'e, P: Property + KeyedLogic>(
+    mut target: impl Target<P>,
+    (event, outcomes): (Option<P::Event<'e>>, &[P::Event<'e>]),
+    listed: &[P::Event<'e>],
+    place: Site,
+) -> Vec<P::Event<'e>> {
+    let (logic, moment) = (&P::LOGIC, hook::moment::<P>(place));
+    let allows = |state: &P::State, call| instance::refusal(logic, state, call, &|_| true, moment).is_none();
+    let call = Call::woven(event, outcomes);
+    let from = target.update(|store| store.instance(logic, listed[0], moment.now));
+    let Some(from) = from.filter(|from| !allows(from, call)) else { return Vec::new() };
+
+    let mut seen = Vec::from([from.clone()]);
+    let step = |state: &P::State, event| {
+        let mut next = allows(state, Call::event(event)).then(|| state.clone())?;
+        instance::observe(logic, &mut next, event, moment);
+        if seen.iter().any(|other| logic.alike(other, &next, moment.now) && P::has_same_clocks(other, &next)) {
+            return None;
+        }
+        seen.push(next.clone());
+        Some(next)
+    };
+    let found = shortest_path(from, listed.iter().copied(), step, |state| allows(state, call).then_some(()));
+    found.map_or_else(Vec::new, |(run, ())| run)
+}

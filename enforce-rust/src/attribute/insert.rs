@@ -1,0 +1,83 @@
+//! The functions that `enforce insert` calls, and where it cannot call them.
+
+use super::property::Owner;
+use crate::hooks::{Callee, Insertion, KeyPassing};
+use crate::item::{Function, Receiver};
+use enforce_compiler::Plan;
+use enforce_compiler::plan::{Event, Type};
+use syn::ext::IdentExt;
+use syn::{Error, FnArg};
+
+/// Why no call can be woven to a property with `enforce insert`.
+pub fn unweavable(plan: &Plan, owner: Owner) -> Option<String> {
+    let cause = if owner == Owner::Function {
+        return Some("`enforce insert` calls other functions\nhelp: put it on their impl block or module".into());
+    } else if plan.has_deadlines() {
+        "has a deadline, at which no call is under way to insert before"
+    } else if plan.has_creation() {
+        "has a `creation` event"
+    } else if !plan.registers.is_empty() {
+        "has a range about the past"
+    } else {
+        return None;
+    };
+    let name = &plan.name;
+    Some(format!(
+        "`enforce insert` cannot be woven to `{name}`, which {cause}\n\
+         help: declare the property in `spec!` and push its events to `{name}::corrector()`"
+    ))
+}
+
+/// How to call each listed function.
+pub fn insertion(plan: &Plan, owner: Owner, functions: &[&Function], errors: &mut Vec<Error>) -> Insertion {
+    let listed = plan.listed.iter().filter_map(|&event| {
+        let event = &plan.events[event];
+        let function = functions.iter().find(|function| function.name() == event.function_and_outcome().0)?;
+        let refusal = |cause| {
+            let message = format!("`enforce insert` cannot call `{}`: {cause}", function.name());
+            errors.push(Error::new(function.signature.ident.span(), message));
+        };
+        callee(plan, owner, event, function).map_err(refusal).ok()
+    });
+    Insertion { listed: listed.collect(), key: plan.key().map(|key| plan.inputs[key].name.clone()) }
+}
+
+fn callee(plan: &Plan, owner: Owner, event: &Event, function: &Function) -> Result<Callee, &'static str> {
+    let (signature, parameters, receiver) = (&function.signature, function.parameters(), function.receiver());
+    let arguments = signature.inputs.iter().filter(|input| matches!(input, FnArg::Typed(_))).count();
+    let is_outcome = |other: &Event| matches!(other.function_and_outcome(), (name, Some(_)) if name == function.name());
+    if owner == Owner::Impl && !matches!(receiver, Receiver::Shared | Receiver::Unique) {
+        return Err("it takes neither `&self` nor `&mut self`");
+    } else if signature.asyncness.is_some() || matches!(signature.safety, syn::Safety::Unsafe(_)) {
+        return Err("it is `async` or `unsafe`");
+    } else if plan.events.iter().any(is_outcome) {
+        return Err("the property names one of its outcomes, which cannot be planned");
+    } else if event.arguments.iter().any(|argument| argument.host_code.is_some()) {
+        return Err("its key is computed, so it cannot be chosen\nhelp: take the key as a parameter of the same name");
+    }
+    let key = match (plan.key().map(|key| &plan.inputs[key]), &parameters[..], arguments) {
+        (None, _, 0) => None,
+        (Some(key), [(name, is_shared)], 1) if name.unraw() == key.name => Some(match key.ty {
+            Type::Text => KeyPassing::Converted,
+            _ if *is_shared => KeyPassing::Borrowed,
+            _ => KeyPassing::Copied,
+        }),
+        _ => return Err("its only parameters can be `self` and the property's key"),
+    };
+    Ok(Callee { function: signature.ident.clone(), event: event.name.clone(), receiver, key })
+}
+
+/// Checks that `caller` can call every listed method.
+pub fn check_caller(insertion: &Insertion, caller: &Function) -> syn::Result<()> {
+    match insertion.listed.iter().find(|callee| callee.receiver == Receiver::Unique) {
+        Some(Callee { event, .. }) if !caller.has_self_alone() => {
+            let message = format!(
+                "`enforce insert` cannot call `{event}`, which takes `&mut self`, before `{}`\n\
+                 help: take `&mut self` here, or `&self` in `{event}`",
+                caller.name()
+            );
+            Err(Error::new(caller.signature.ident.span(), message))
+        }
+        _ => Ok(()),
+    }
+}
