@@ -7,7 +7,7 @@ import json
 import sys
 from typing import TypedDict
 
-import reelay  # type: ignore[import-untyped]
+import reelay
 
 
 class Claim(TypedDict):
