@@ -149,6 +149,20 @@ fn a_later_guard_moves_an_earlier_date() {
 }
 
 #[test]
+fn a_forbidden_event_is_dropped_without_a_walk_of_the_backlog() {
+    let (mut corrector, start) = (Maintenance::corrector(), std::time::Instant::now());
+    corrector.push(Maintenance::begin(), (), at(0));
+    assert!(matches!(corrector.poll(at(0)), Some(Output::Released { .. })));
+    for _ in 0..200_000 {
+        corrector.push(Maintenance::write(), (), at(1));
+        corrector.push(Maintenance::erase(), (), at(1));
+        assert_eq!(corrector.poll(at(1)), Some(Output::Dropped { payload: (), at: at(1), reason: Reason::Hopeless }));
+        assert!(start.elapsed().as_secs() < 30, "the time grows faster than the backlog");
+    }
+    assert_eq!(corrector.held().len(), 200_000);
+}
+
+#[test]
 fn a_broken_transaction_is_dropped_whole() {
     let events = [Whole::begin(), Whole::put(), Whole::begin(), Whole::commit(), Whole::put()];
     let outputs = Vec::from_iter(Whole::corrector().correct((0..5).map(|n| (at(n), n)), |&n| events[n as usize]));

@@ -74,7 +74,7 @@ impl<T> Lane<T> {
     /// Puts an event at the back of the queue, or hands it back.
     ///
     /// It changes the prospects of those before it only up to the first that stays the same, and each can change only
-    /// so often, so this is O(1) amortised.
+    /// so often, so keeping an event is O(1) amortised.
     pub fn admit(
         &mut self,
         rules: &Rules<'_>,
@@ -89,6 +89,10 @@ impl<T> Lane<T> {
             if rest == earlier.prospect {
                 rest = self.queue[self.fixed].prospect;
                 break;
+            }
+            // A refusal changes no prospect, so nothing would pay for the rest of this walk.
+            if prospects.get(rest).hopeful.iter().all(Vec::is_empty) {
+                return Err((new, Reason::Hopeless));
             }
             changed.push(rest);
         }
