@@ -11,6 +11,14 @@ enforce::spec! {
         enforce delay;
     }
 
+    property Sealed {
+        event seal, write, erase;
+        uncontrollable event begin, end;
+        require always (seal -> always !erase);
+        require always (write -> !(!end since begin));
+        enforce delay;
+    }
+
     property Quota(user: str) {
         event get(user, size: u32);
         require always size <= 100;
@@ -148,16 +156,16 @@ fn a_later_guard_moves_an_earlier_date() {
     assert_eq!(told(corrector.finish()), ["8 'a'", "10 'b'"]);
 }
 
+/// It would not finish if each of them walked the backlog.
 #[test]
-fn a_forbidden_event_is_dropped_without_a_walk_of_the_backlog() {
-    let (mut corrector, start) = (Maintenance::corrector(), std::time::Instant::now());
-    corrector.push(Maintenance::begin(), (), at(0));
-    assert!(matches!(corrector.poll(at(0)), Some(Output::Released { .. })));
+fn events_that_an_earlier_one_forbids_are_dropped_behind_a_long_backlog() {
+    let mut corrector = Sealed::corrector();
+    [Sealed::seal(), Sealed::begin()].into_iter().for_each(|event| corrector.push(event, (), at(0)));
+    assert_eq!(told(std::iter::from_fn(|| corrector.poll(at(0)))), ["0 ()", "0 ()"]);
     for _ in 0..200_000 {
-        corrector.push(Maintenance::write(), (), at(1));
-        corrector.push(Maintenance::erase(), (), at(1));
+        corrector.push(Sealed::write(), (), at(1));
+        corrector.push(Sealed::erase(), (), at(1));
         assert_eq!(corrector.poll(at(1)), Some(Output::Dropped { payload: (), at: at(1), reason: Reason::Hopeless }));
-        assert!(start.elapsed().as_secs() < 30, "the time grows faster than the backlog");
     }
     assert_eq!(corrector.held().len(), 200_000);
 }

@@ -78,11 +78,11 @@ impl<'p, W: Write> Outlet<'p, W> {
         let plan = self.plans[property];
         let (until, reason) = match (why(), plan.mechanism) {
             (None, _) => (String::new(), "rows of its `id` are held"),
-            (_, Some(Mechanism::Transaction)) => (String::new(), "its transaction is not complete"),
+            (Some(Hold::ForInput), Some(Mechanism::Transaction)) => (String::new(), "its transaction is not complete"),
             (Some(Hold::Until(time)), _) => {
                 (format!(" until {}", moment.timeline.show(time)), "no earlier time is safe")
             }
-            (Some(Hold::ForInput), _) => (String::new(), "no time is safe until more events come"),
+            (Some(Hold::ForInput), _) => (String::new(), "it needs more events first"),
         };
         let text = format!("held{until}: {}: {reason}", plan.name);
         Ok(Journal::explain(&mut self.monitors.printer, row.place, &text)?)

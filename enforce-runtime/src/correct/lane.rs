@@ -15,11 +15,13 @@ pub struct Held<T> {
     letter: Letter,
     /// The prospect of the queue from this event on.
     prospect: u32,
+    /// A prospect that would be hopeless here. Time and steps only take ways away, so it stays so.
+    hopeless: Option<u32>,
 }
 
 impl<T> Held<T> {
     pub fn new(payload: T, number: u64, letter: Letter) -> Self {
-        Held { payload, number, letter, prospect: EMPTY }
+        Held { payload, number, letter, prospect: EMPTY, hopeless: None }
     }
 }
 
@@ -82,21 +84,20 @@ impl<T> Lane<T> {
         mut new: Held<T>,
         now: Time,
     ) -> Result<(), (Held<T>, Reason)> {
-        new.prospect = prospects.with_head(rules, new.letter, EMPTY);
-        let (mut rest, mut changed) = (new.prospect, Vec::new());
+        (new.prospect, new.hopeless) = (prospects.with_head(rules, new.letter, EMPTY), None);
+        let (mut rest, mut changed, mut is_known_hopeless) = (new.prospect, Vec::new(), false);
         for earlier in self.queue.range(self.fixed..).rev() {
             rest = prospects.with_head(rules, earlier.letter, rest);
-            if rest == earlier.prospect {
+            is_known_hopeless = earlier.hopeless == Some(rest) || prospects.get(rest).hopeful.iter().all(Vec::is_empty);
+            if rest == earlier.prospect || is_known_hopeless {
                 rest = self.queue[self.fixed].prospect;
                 break;
             }
-            // A refusal changes no prospect, so nothing would pay for the rest of this walk.
-            if prospects.get(rest).hopeful.iter().all(Vec::is_empty) {
-                return Err((new, Reason::Hopeless));
-            }
             changed.push(rest);
         }
-        if !self.position.is_in(&prospects.get(rest).hopeful, self.free_from(now)) {
+        if is_known_hopeless || !self.position.is_in(&prospects.get(rest).hopeful, self.free_from(now)) {
+            // A refusal changes no prospect, so this is what keeps the next one from walking as far.
+            self.queue.iter_mut().rev().zip(changed).for_each(|(earlier, prospect)| earlier.hopeless = Some(prospect));
             return Err((new, Reason::Hopeless));
         }
         if self.queue.len() >= rules.capacity {
