@@ -43,7 +43,7 @@ impl Stamps {
         Stamps { unit, place_values, format, notation: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, cell: &[u8], marks: &mut Marks) -> Result<Stamp> {
         if let (Some(Notation::Number(_)), Some((digits, places))) = (self.notation, number::plain(cell))
             && self.place_values[places] != 0

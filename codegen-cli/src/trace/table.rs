@@ -18,7 +18,7 @@ pub struct Table {
 }
 
 impl Format for Table {
-    #[inline]
+    #[inline(always)]
     fn split(&mut self, input: &[u8], at_end: bool, cells: &mut Cells) -> Result<Option<Record>> {
         let record = self.splitter.split(input, at_end, cells)?;
         match record {

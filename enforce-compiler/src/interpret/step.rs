@@ -123,7 +123,9 @@ impl Interpreter<'_> {
                 self.choose::<BITS>(&self.plan.machines[0], instance.states[0], bits, &names)
             {
                 instance.states[0] = target;
-                instance.memory.iter_mut().for_each(|memory| self.record_registers(memory, now));
+                if let Some(memory) = &mut instance.memory {
+                    self.record_registers(memory, now);
+                }
                 return Ok(());
             }
         }

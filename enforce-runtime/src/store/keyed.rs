@@ -130,6 +130,22 @@ impl<L: KeyedLogic> Keyed<L> {
         });
     }
 
+    /// It takes the event as an argument of its own: copying it out of a `Call` stalls on the caller's stores.
+    #[inline]
+    fn quick_step(&mut self, logic: &L, event: L::Event<'_>, moment: Moment, is_known: bool) -> bool {
+        let moment = Moment { now: self.timeline.advance(moment.now), ..moment };
+        let step = |state: &mut L::State| logic.quick_step(state, event, moment, is_known);
+        match logic.key(&event) {
+            _ if self.is_overdue(logic, moment.now) => false,
+            Some(key) => {
+                let twice = |taken| (taken, taken);
+                self.with_instance(logic, (key, logic.event(event).creates), moment.now, |state| twice(step(state)))
+                    != Some(false)
+            }
+            None => self.base_begun && self.instances.is_empty() && step(&mut self.base),
+        }
+    }
+
     #[inline]
     fn is_overdue(&self, logic: &L, now: Time) -> bool {
         logic.has_deadlines() && self.deadline(logic).is_some_and(|last| last < now)
@@ -224,20 +240,10 @@ impl<L: KeyedLogic> Store<L> for Keyed<L> {
         self.begin_base(logic, !logic.has_key() && !logic.has_creation(), now);
     }
 
-    #[inline]
+    #[inline(always)]
     fn quick(&mut self, logic: &L, call: Call<'_, '_, L>, moment: Moment) -> bool {
         let (Some(event), [], true) = (call.event, call.outcomes, logic.is_reversible()) else { return false };
-        let moment = Moment { now: self.timeline.advance(moment.now), ..moment };
-        let step = |state: &mut L::State| logic.quick_step(state, event, moment, call.is_known);
-        match logic.key(&event) {
-            _ if self.is_overdue(logic, moment.now) => false,
-            Some(key) => {
-                let twice = |taken| (taken, taken);
-                self.with_instance(logic, (key, logic.event(event).creates), moment.now, |state| twice(step(state)))
-                    != Some(false)
-            }
-            None => self.base_begun && self.instances.is_empty() && step(&mut self.base),
-        }
+        self.quick_step(logic, event, moment, call.is_known)
     }
 
     #[inline]

@@ -64,7 +64,7 @@ impl<L: Logic> Store<L> for Single<L> {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance<'e>(&mut self, logic: &L, now: Time, found: &mut Findings<'e, L>) {
         let (now, mut missed) = (self.timeline.advance(now), false);
         if instance::earliest(logic, &self.state).0 < now && !self.is_waiting_to_start(logic) {
