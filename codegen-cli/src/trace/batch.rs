@@ -81,10 +81,10 @@ impl Batch {
         self.text.clear();
     }
 
-    /// Whether it has grown to what a core's cache holds comfortably.
+    /// Whether it is worth waking the other thread for, which on a virtual machine can be slow.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.entries.len() * (self.inputs + 2) >= 8192
+        self.entries.len() * (self.inputs + 2) >= 32_768
     }
 
     /// The values of the row that is being added.

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 /// The most bytes in one row.
 const LONGEST_ROW: usize = 4 << 20;
-const READ_SIZE: usize = 128 << 10;
+const READ_SIZE: usize = 256 << 10;
 /// A control character, so no text starts with it.
 const GZIP_FIRST_BYTE: u8 = 0x1f;
 
