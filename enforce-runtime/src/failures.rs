@@ -81,7 +81,9 @@ impl Failures {
 }
 
 /// The positions of the set bits, lowest first.
-pub(crate) fn members(mut set: u128) -> impl Iterator<Item = usize> {
+#[inline]
+pub fn members(set: impl Into<u128>) -> impl Iterator<Item = usize> {
+    let mut set = set.into();
     core::iter::from_fn(move || {
         let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
         set &= set.wrapping_sub(1);

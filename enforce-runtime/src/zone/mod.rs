@@ -3,6 +3,8 @@
 
 pub mod union;
 
+pub use crate::failures::members;
+
 use crate::Time;
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
@@ -225,14 +227,4 @@ impl Zone {
             (row != column && at_most < implied).then_some(Constraint { plus, minus, at_most })
         })
     }
-}
-
-/// The clocks in a set of bits.
-#[inline]
-pub fn members(mut clocks: u64) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let lowest = (clocks != 0).then(|| clocks.trailing_zeros() as usize);
-        clocks &= clocks.wrapping_sub(1);
-        lowest
-    })
 }
