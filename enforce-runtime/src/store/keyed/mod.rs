@@ -1,15 +1,16 @@
 //! The store of a property whose events all bind the same keys: one hash table, with the instances in it.
-//!
-//! An instance goes as soon as a step leaves it like a new one. Those that time or a dropped `Id` has made useless go
-//! when the table has doubled.
 
-use super::keys::{BUSY_NANOS, BUSY_ROOM, By, Finder, First, agree, of_binding, of_event};
+mod collect;
+mod guard;
+
+use super::keys::{By, Finder, First, agree, of_binding, of_event};
 use super::ledger::{Instance, Ledger};
 use super::outlook::{self, Outlook, Subject};
 use super::smallest::sort;
 use super::{Call, Findings, KeyedLogic, Keys, Stats, Store, instance};
 use crate::report::Occasion;
 use crate::{Datum, Flag, Logic, Mechanism, Mode, Moment, Time, Timeline, Verdict};
+use collect::{LEAST_ROOM, judge_end};
 
 /// An instance for each binding. Without an allocator it has room for `N`.
 #[derive(Clone)]
@@ -25,7 +26,6 @@ pub struct Keyed<L: Logic, const N: usize> {
     graves: u64,
 }
 
-const LEAST_ROOM: usize = 16;
 const FOUND: &str = "the bucket has just been found";
 
 #[inline(always)]
@@ -94,22 +94,6 @@ impl<L: KeyedLogic, const N: usize> Keyed<L, N> {
         }
     }
 
-    /// Whether there is room for one more instance, if need be after a sweep.
-    fn make_room(&mut self, logic: &L, found: &mut Findings<'_, L>) -> bool {
-        let (live, most) = (self.instances.table.len(), logic.slicing().most_instances);
-        let is_early = L::Timeline::TIMED && self.ledger.timeline.now().since(self.swept) < BUSY_NANOS;
-        let is_stale = L::Timeline::TIMED && !is_early;
-        if is_early && (self.room..BUSY_ROOM.min(most)).contains(&live) {
-            self.room = most.min(2 * live);
-        } else if live >= self.room && (live < most || self.credit >= live / 16 || is_stale && live <= BUSY_ROOM) {
-            // A full store is not swept for each binding that it turns away.
-            self.collect(logic, found);
-        }
-        let has_room = self.instances.table.len() < most;
-        self.credit += usize::from(!has_room);
-        has_room
-    }
-
     /// The quick step of a binding that has no instance.
     #[inline]
     fn quick_first(&mut self, logic: &L, call: Call<'_, '_, L>, event: L::Event<'_>, moment: Moment) -> bool {
@@ -144,60 +128,6 @@ impl<L: KeyedLogic, const N: usize> Keyed<L, N> {
             }
         }
         sort(found, first);
-    }
-
-    /// Shows `visit` the instance that `step`, one of the call's, would be taken by, and which steps are its own.
-    fn with_subject<'e, R>(
-        &self,
-        logic: &L,
-        (call, step): (Call<'_, 'e, L>, L::Event<'e>),
-        now: Time,
-        visit: impl FnOnce(Subject<'_, L>, &dyn Fn(&L::Event<'e>) -> bool) -> R,
-    ) -> Option<R> {
-        let is_own = |other: &L::Event<'e>| agree(logic, keys(logic), of_event(logic, other), of_event(logic, &step));
-        match self.existing(logic, &step) {
-            Some(state) => Some(visit(Subject { state, has_begun: true }, &is_own)),
-            None if logic.event(step).creates => {
-                let belong = |other: &_| is_own(other) && call.has_begun_by(logic, other);
-                Some(visit(Subject { state: &logic.initial(now), has_begun: false }, &belong))
-            }
-            None => None,
-        }
-    }
-
-    /// Whether a first step needs an instance that cannot be made.
-    fn is_crowded_out(&mut self, logic: &L, event: L::Event<'_>, moment: Moment, found: &mut Findings<'_, L>) -> bool {
-        // The binding that was lost may be any that has no instance.
-        self.ledger.has_lost
-            || logic.event(event).creates && !self.make_room(logic, found) && {
-                let mut state = logic.initial(moment.now);
-                instance::observe(logic, &mut state, event, moment);
-                !self.ledger.is_idle(logic, &state, moment.now)
-            }
-    }
-
-    fn halt(&mut self, logic: &L, event: L::Event<'_>, found: &mut Findings<'_, L>) {
-        if let Some(bucket) = self.instances.find(by(logic), of_event(logic, &event)) {
-            logic.raise_flag(self.state_mut(bucket), Flag::Halted);
-        } else if self.make_room(logic, found) {
-            let mut state = logic.initial(self.ledger.timeline.now());
-            logic.raise_flag(&mut state, Flag::Halted);
-            self.add(logic, event, state);
-        } else {
-            self.ledger.has_lost = true;
-        }
-    }
-}
-
-fn judge_end<L: KeyedLogic, const N: usize>(
-    logic: &L,
-    ledger: &mut Ledger<L, N>,
-    binding: &L::Key,
-    state: &L::State,
-    found: &mut Findings<'_, L>,
-) {
-    if let Some(unfinished) = instance::unfinished(logic, state, ledger.timeline.now()) {
-        ledger.report(unfinished, (binding.clone(), keys(logic)), found);
     }
 }
 
@@ -340,39 +270,13 @@ impl<L: KeyedLogic, const N: usize> Store<L> for Keyed<L, N> {
     }
 
     fn end(&mut self, logic: &L, ended: Keys, object: Datum<'_>, found: &mut Findings<'_, L>) {
-        let is_ours = ended & keys(logic) != 0;
-        let Some(bucket) = is_ours.then(|| self.instances.find(by(logic), |_| object)).flatten() else { return };
-        let (mut binding, mut one) = self.remove(bucket);
-        if instance::deadline(logic, &one.state).is_none() {
-            return judge_end(logic, &mut self.ledger, &binding, &one.state, found);
+        if ended & keys(logic) != 0 {
+            self.end_object(logic, object, found);
         }
-        // It stays to report its deadline when that passes, as it would have if its object had lived.
-        self.graves += 1;
-        logic.bury(&mut binding, keys(logic).trailing_zeros() as usize, self.graves);
-        (one.has_ended, self.ledger.collected) = (true, self.ledger.collected - 1);
-        self.insert(logic, binding, one);
     }
 
-    #[cold]
     fn collect(&mut self, logic: &L, found: &mut Findings<'_, L>) {
-        let (ledger, first) = (&mut self.ledger, found.all.len());
-        if L::Timeline::TIMED || logic.slicing().ids != 0 {
-            self.instances.retain(by(logic), |(binding, one)| {
-                logic.relax(&mut one.state, ledger.timeline.now());
-                one.has_ended |= logic.ended(binding) != 0;
-                let goes =
-                    one.has_ended && one.timer.is_none() || ledger.is_idle(logic, &one.state, ledger.timeline.now());
-                if goes {
-                    judge_end(logic, ledger, binding, &one.state, found);
-                    ledger.forget(one);
-                }
-                !goes
-            });
-        }
-        self.room = LEAST_ROOM.max(2 * self.instances.table.len()).min(logic.slicing().most_instances);
-        self.credit = logic.slicing().most_instances - self.instances.table.len();
-        self.swept = self.ledger.timeline.now();
-        sort(found, first);
+        self.sweep(logic, found);
     }
 
     fn stats(&self) -> Stats {
