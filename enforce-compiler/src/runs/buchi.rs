@@ -7,7 +7,7 @@ use super::unroll::{Elapsed, unroll};
 use super::{Promise, Runs};
 use crate::automata::Context;
 use crate::automata::formula::tableau::{Slot, Tableau};
-use crate::check::{Demands, Formula};
+use crate::check::{Demands, Formula, FormulaId};
 use crate::diagram::{Diagram, Diagrams, Memo};
 use crate::plan::{Ages, Term, TermKind, Test};
 
@@ -37,17 +37,9 @@ impl Buchi {
         let mut context = Context::new(runs.spec.clone(), 0);
         let (formula, elapsed) = unroll(&mut context.spec, promise.formula, unit)?;
         let wanted = context.formulas.polarised(formula, value);
-        // The tableau has a claim about whatever a `next` holds, and that claim says where to start.
-        let demands =
-            Demands { first: vec![context.formulas.add(Formula::Next(wanted, Ages::ALL))], always: Vec::new() };
-        let (tableau, diagrams) = (Tableau::new(&mut context, &demands).ok()?, &mut context.diagrams);
-        let (mut start, mut earlier) = (Diagram::TRUE, Diagram::TRUE);
-        for &slot in tableau.slots.iter().rev() {
-            earlier = literal(diagrams, tableau.variable(slot), true, earlier);
-            if matches!(slot, Slot::Memory(_)) || slot == Slot::Claim(wanted) {
-                start = literal(diagrams, tableau.variable(slot), slot == Slot::Claim(wanted), start);
-            }
-        }
+        let ((tableau, start), diagrams) = (whole_tableau(&mut context, wanted)?, &mut context.diagrams);
+        let variables = tableau.slots.iter().rev().map(|&slot| tableau.variable(slot));
+        let earlier = variables.fold(Diagram::TRUE, |rest, variable| literal(diagrams, variable, true, rest));
         let fair = tableau.shift(diagrams, tableau.fair, &mut Memo::default());
         diagrams.within_budget().ok()?;
         (tableau.acceptance_sets() <= u64::BITS as usize).then_some(Buchi {
@@ -148,8 +140,21 @@ impl Buchi {
     }
 }
 
+/// The tableau of a formula, and its states before a trace of which that holds.
+pub(super) fn whole_tableau(context: &mut Context, wanted: FormulaId) -> Option<(Tableau, Diagram)> {
+    // The tableau has a claim about whatever a `next` holds, and that claim says where to start.
+    let demands = Demands { first: vec![context.formulas.add(Formula::Next(wanted, Ages::ALL))], always: Vec::new() };
+    let (tableau, mut start) = (Tableau::new(context, &demands).ok()?, Diagram::TRUE);
+    for &slot in
+        tableau.slots.iter().rev().filter(|&&slot| matches!(slot, Slot::Memory(_)) || slot == Slot::Claim(wanted))
+    {
+        start = literal(&mut context.diagrams, tableau.variable(slot), slot == Slot::Claim(wanted), start);
+    }
+    Some((tableau, start))
+}
+
 /// That `variable` has `value`, and `rest`, whose variables are later.
-fn literal(diagrams: &mut Diagrams, variable: u32, value: bool, rest: Diagram) -> Diagram {
+pub(super) fn literal(diagrams: &mut Diagrams, variable: u32, value: bool, rest: Diagram) -> Diagram {
     let [low, high] = if value { [Diagram::FALSE, rest] } else { [rest, Diagram::FALSE] };
     diagrams.node(variable, low, high)
 }

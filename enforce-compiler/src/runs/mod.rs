@@ -4,13 +4,15 @@
 //! by their form, and each of those has a [`Buchi`] automaton.
 
 mod buchi;
+mod contrast;
 mod unroll;
 
 pub use crate::interpret::likeness::Likeness;
 pub use buchi::{Buchi, Claims};
+pub use contrast::{Contrast, contrast};
 
 use crate::automata::formula::class_by_syntax;
-use crate::check::{Body, Demands, Formula, FormulaId, Spec};
+use crate::check::{Body, Demands, Formula, FormulaId, Formulas, Spec};
 use crate::plan::Ages;
 use crate::{Depth, Diagnostic, Plan, Source, analysis};
 
@@ -18,8 +20,8 @@ use crate::{Depth, Diagnostic, Plan, Source, analysis};
 pub struct Runs {
     /// Its formulas and conditions, with the finished plan.
     spec: Spec,
-    /// For each requirement, whether it is a formula.
-    is_formula: Vec<bool>,
+    /// For each requirement, its pieces if it is a formula.
+    demands: Vec<Option<Demands>>,
     /// The pieces that an infinite run can break without ever being `violated`.
     pub promises: Vec<Promise>,
 }
@@ -54,14 +56,14 @@ impl Runs {
                 }
                 let mut formula = with_registers(&mut spec, piece.formula, requirement, &mut Default::default());
                 if piece.always {
-                    let lapse = [spec.formulas.constant(true), spec.formulas.not(formula)];
-                    let lapses = spec.formulas.add(Formula::Until(lapse, Ages::ALL));
-                    formula = spec.formulas.not(lapses);
+                    formula = always(&mut spec.formulas, formula);
                 }
                 promises.push(Promise { requirement, needs_unit: spec.formulas.has_range(formula), formula });
             }
         }
-        Runs { spec, is_formula: bodies.iter().map(|body| matches!(body, Body::Formula(_))).collect(), promises }
+        let demands =
+            bodies.into_iter().map(|body| if let Body::Formula(demands) = body { Some(demands) } else { None });
+        Runs { spec, demands: demands.collect(), promises }
     }
 
     /// The plan. It also has the registers that the promises read.
@@ -71,8 +73,14 @@ impl Runs {
 
     /// Whether a requirement is a formula. Any other kind accepts an infinite trace that it accepts again and again.
     pub fn is_formula(&self, requirement: usize) -> bool {
-        self.is_formula[requirement]
+        self.demands[requirement].is_some()
     }
+}
+
+fn always(formulas: &mut Formulas, formula: FormulaId) -> FormulaId {
+    let lapse = [formulas.constant(true), formulas.not(formula)];
+    let lapses = formulas.add(Formula::Until(lapse, Ages::ALL));
+    formulas.not(lapses)
 }
 
 /// The formula with a condition in place of each part that has a range and is only about the past.
