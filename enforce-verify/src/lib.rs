@@ -3,7 +3,7 @@
 //! `syntax` and `lower` turn text into a [`model`]. `finite` prepares one for the two engines, `explicit` and `symbolic`,
 //! which answer the questions of `engine`. `observe` runs properties beside it. `verify` asks what a model's checks need,
 //! and `compare` asks about two properties. `unbounded` is the engine for infinitely many states, and `fast` reads
-//! FAST's models for it.
+//! FAST's models for it. Whatever an engine finds goes through `replay`.
 //!
 //! ```
 //! use enforce_verify::{Design, Options, Selection, Verdict};
@@ -30,16 +30,17 @@ pub mod limits;
 mod lower;
 pub mod model;
 mod observe;
+mod replay;
 mod symbolic;
 mod syntax;
 mod unbounded;
 mod verify;
 
 pub use compare::{Traces, implies};
-pub use engine::{Engine, Options, Progress};
+pub use engine::{Direction, Engine, Options, Progress};
 pub use fast::read_fast;
 pub use finding::{Counterexample, Finding, Replay, ShownStep, Trace, Verdict};
 pub use lower::read_models;
 pub use syntax::with_constant;
-pub use unbounded::{Direction, Explorer, Failure, Set, unreachable_parts};
+pub use unbounded::{Explorer, Failure, Set, unreachable_parts};
 pub use verify::{Design, Selection, Summary, Verification};

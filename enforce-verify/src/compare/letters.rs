@@ -5,8 +5,8 @@
 
 use super::Traces;
 use crate::engine::{Decided, Stop};
-use crate::finite::gcd;
 use crate::limits;
+use crate::model::gcd;
 use crate::observe::{Row, Subject, product, regions};
 use enforce_compiler::plan::{Input, InputKind, Term, TermKind, Type, Value, duration_text};
 use enforce_compiler::{Diagnostic, Plan};

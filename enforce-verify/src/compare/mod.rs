@@ -1,13 +1,13 @@
 //! Whether one property implies another: a search for a trace on which the first holds and the second fails.
 //!
 //! The traces are all sequences of `letters`, at any times. Their graph with the two properties' automata is searched
-//! for a fair cycle, as a model's is. A finite trace is one that idles for ever.
+//! for a fair cycle, as a model's is. A finite trace is one that idles for ever. Plain `formulas` need no letters.
 
+mod formulas;
 mod letters;
 
-use crate::engine::{Budget, Decided, Engine, Marks, Options, Progress, Stop, first_marks};
-use crate::explicit::cycles;
-use crate::explicit::graph::{Arc, Graph, Path};
+use crate::engine::graph::{Arc, Graph, Path};
+use crate::engine::{Decided, Engine, Marks, Options, Progress, Stop, cycles, first_marks};
 use crate::finding::{Counterexample, Replay, ShownStep, Trace, Verdict};
 use crate::observe::{Aim, Move, Party, Row, Subject, Watch, text};
 use enforce_compiler::Diagnostic;
@@ -42,7 +42,9 @@ impl Traces {
 /// is a mistake for them to give one name two types.
 pub fn implies([premise, conclusion]: [&Runs; 2], traces: Traces, options: Options<'_>) -> Result<Verdict, Diagnostic> {
     letters::check_types([premise.plan(), conclusion.plan()])?;
-    Ok(crate::verify::verdict(search(&[Subject::new(premise), Subject::new(conclusion)], traces, options)))
+    let subjects = [Subject::new(premise), Subject::new(conclusion)];
+    let quick = (traces == Traces::Infinite).then(|| formulas::search(&subjects)).flatten();
+    Ok(crate::verify::verdict(quick.map_or_else(|| search(&subjects, traces, options), Ok)))
 }
 
 fn search(subjects: &[Subject<'_>; 2], traces: Traces, options: Options<'_>) -> Decided<Option<Counterexample>> {
@@ -69,15 +71,25 @@ fn search(subjects: &[Subject<'_>; 2], traces: Traces, options: Options<'_>) -> 
             }
         }
         parties.push(Party::new(conclusion, aim, required.clone(), bindings(conclusion)?, unit)?);
-        let (watch, budget) = (Watch::new(parties, &[], grain)?, Budget { options, turn: usize::MAX });
+        let watch = Watch::new(parties, &[], grain)?;
         let mut words =
-            Words { watch, letters: &letters, traces, budget, arcs: Default::default(), overhead: 0, is_cut: false };
+            Words { watch, letters: &letters, traces, options, arcs: Default::default(), overhead: 0, is_cut: false };
         if let Some(path) = cycles::lasso(&mut words, &[0])? {
             return words.counterexample(&path, conclusion, matches!(aim, Aim::Violation)).map(Some);
         }
         doubt = doubt.or(words.is_cut.then(too_close));
     }
     doubt.map_or(Ok(None), Err)
+}
+
+fn shown(rows: &[(Row, u64)], is_timed: bool) -> Vec<ShownStep> {
+    let step = |(row, nanos): &(Row, u64)| ShownStep {
+        event: row.event.clone(),
+        time: is_timed.then_some(*nanos),
+        changes: row.cells.iter().map(|(name, value)| (name.clone(), text(value))).collect(),
+        ..ShownStep::default()
+    };
+    rows.iter().map(step).collect()
 }
 
 fn too_close() -> Stop {
@@ -98,7 +110,7 @@ struct Words<'p> {
     watch: Watch<'p>,
     letters: &'p Letters,
     traces: Traces,
-    budget: Budget<'p>,
+    options: Options<'p>,
     /// The arcs of each node that has been expanded.
     arcs: rustc_hash::FxHashMap<u32, Vec<Arc>>,
     overhead: usize,
@@ -162,14 +174,8 @@ impl Words<'_> {
             rows.extend(row.map(|row| (row, state.now.as_nanos())));
             violated_at = violated_at.or(self.watch.is_violated(arc.target / 3).then_some(state.now.as_nanos()));
         }
-        let shown = |(row, nanos): &(Row, u64)| ShownStep {
-            event: row.event.clone(),
-            time: (self.letters.pace != Pace::Untimed).then_some(*nanos),
-            changes: row.cells.iter().map(|(name, value)| (name.clone(), text(value))).collect(),
-            ..ShownStep::default()
-        };
-        let (steps, repeats_from) =
-            (rows.iter().map(shown).collect(), repeats_from.filter(|&first| first < rows.len()));
+        let steps = shown(&rows, self.letters.pace != Pace::Untimed);
+        let repeats_from = repeats_from.filter(|&first| first < rows.len());
         // A monitor learns of a deadline from a later row.
         let later = violated_at.filter(|&at| conclusion.plan.has_events() && rows.iter().all(|(_, time)| *time < at));
         rows.extend(later.map(|at| (Row { event: "(later)".into(), ..Row::default() }, at)));
@@ -196,8 +202,11 @@ impl Graph for Words<'_> {
             let (size, arcs) = (self.arcs.len(), self.expand(node)?);
             self.overhead += size_of_val(&arcs[..]);
             self.arcs.insert(node, arcs);
-            self.budget
-                .check(Progress { engine: Engine::Explicit, size, bytes: self.watch.bytes() + self.overhead }, 0)?;
+            self.options.check(Progress {
+                engine: Engine::Explicit,
+                size,
+                bytes: self.watch.bytes() + self.overhead,
+            })?;
         }
         out.extend_from_slice(&self.arcs[&node]);
         Ok(0)
@@ -206,7 +215,4 @@ impl Graph for Words<'_> {
     fn always_needed(&self) -> Marks {
         first_marks(self.watch.marks() + 1)
     }
-
-    /// The search's stacks are smaller than the arcs that are kept here.
-    fn set_overhead(&mut self, _: usize) {}
 }

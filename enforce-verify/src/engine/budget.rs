@@ -28,7 +28,7 @@ pub struct Progress {
 /// How to search, and when to give up.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
-    /// The only engine to use. With none, they take turns on growing budgets.
+    /// The only engine to use. With none, the model decides.
     pub engine: Option<Engine>,
     /// The most states in one search.
     pub states: Option<u64>,
@@ -83,33 +83,35 @@ impl From<oxidd::util::OutOfMemory> for Stop {
     }
 }
 
-/// The options, for one turn of one engine.
-#[derive(Clone, Copy)]
-pub struct Budget<'a> {
-    pub options: Options<'a>,
-    /// The states that it may store, or the nodes that it may make.
-    pub turn: usize,
-}
+/// What a step of a counterexample costs until it is printed, and what each variable adds to that.
+const STEP_BYTES: usize = 1024;
+const VALUE_BYTES: usize = 256;
 
-impl Budget<'_> {
-    /// Whether a search may go on that has come this far, and spent this much of its turn.
-    pub fn check(&self, progress: Progress, spent: usize) -> Result<(), Stop> {
-        (self.options.progress)(progress);
-        if progress.engine == Engine::Explicit {
+impl Options<'_> {
+    /// Whether a search may go on that has come this far.
+    pub(crate) fn check(&self, progress: Progress) -> Result<(), Stop> {
+        (self.progress)(progress);
+        if progress.engine != Engine::Symbolic {
             self.check_states(progress.size as f64)?;
         }
-        if self.options.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Stop::Time)
-        } else if progress.bytes > self.options.bytes {
+        } else if progress.bytes > self.bytes {
             Err(Stop::Memory)
-        } else if spent > self.turn {
-            Err(Stop::Turn)
         } else {
             Ok(())
         }
     }
 
-    pub fn check_states(&self, states: f64) -> Result<(), Stop> {
-        if self.options.states.is_some_and(|most| states > most as f64) { Err(Stop::States) } else { Ok(()) }
+    pub(crate) fn check_states(&self, states: f64) -> Result<(), Stop> {
+        if self.states.is_some_and(|most| states > most as f64) { Err(Stop::States) } else { Ok(()) }
+    }
+
+    /// Whether there is room to replay and show a run.
+    pub(crate) fn check_run(&self, steps: usize, variables: usize) -> Result<(), Stop> {
+        let reason =
+            || format!("a run of {steps} steps fails it, but is too long to replay within the limit on memory");
+        let bytes = steps.saturating_mul(STEP_BYTES + variables * VALUE_BYTES);
+        if bytes <= self.bytes { Ok(()) } else { Err(Stop::Beyond(reason())) }
     }
 }

@@ -1,66 +1,81 @@
-//! Chooses the engine. Nothing in a model tells which will win, so they take turns on growing budgets.
+//! Chooses the engine. Nothing in a model tells which will win, so the explicit one runs, and now and then pauses to
+//! give the symbolic one a turn. A turn is a small share of the work so far, unless its states grow faster.
 //!
 //! Turns are counted in work and not in time, so a model gets the same counterexample on every machine.
 
-use super::{Budget, Decided, Engine, Options, Search, Stop};
+use super::{Decided, Engine, Options, Search, Stop};
 use crate::explicit::Explicit;
 use crate::finite::System;
-use crate::symbolic::Symbolic;
+use crate::observe::Observer;
+use crate::symbolic::{Symbolic, Turn};
+use std::cell::{Cell, RefCell};
 
-/// Each turn's engine, with the states that it may store or the nodes that it may make.
-const TURNS: [(Engine, usize); 6] = [
-    (Engine::Explicit, 2_000_000),
-    (Engine::Symbolic, 400_000),
-    (Engine::Explicit, 40_000_000),
-    (Engine::Symbolic, 60_000_000),
-    (Engine::Explicit, usize::MAX),
-    (Engine::Symbolic, usize::MAX),
-];
+/// The explicit engine's steps before the first pause, and the factor between one pause and the next.
+const FIRST_PAUSE: usize = 1 << 19;
+const GROWTH: usize = 4;
+/// The explicit engine's steps that take as long as one unit of the symbolic engine's work.
+const STEPS_PER_UNIT: usize = 8;
+/// A turn takes from the inverse of this to this many times the work so far.
+const SHARE: usize = 16;
+
+/// What the explicit engine calls now and then, with its steps, its states, its bytes and its observer.
+pub type Pause<'a> = &'a dyn Fn([usize; 3], Option<&mut Observer<'_>>) -> Decided<()>;
+
+type Question<'q, T> = &'q dyn Fn(&mut dyn Search, Option<&mut Observer<'_>>) -> Decided<T>;
 
 pub struct Engines<'a> {
     system: &'a System,
     options: Options<'a>,
-    /// The turn that gave the last answer. The next question about the model starts there.
-    turn: usize,
+    /// The engine that gave the last answer.
+    pub last: Engine,
 }
 
 impl<'a> Engines<'a> {
     pub fn new(system: &'a System, options: Options<'a>) -> Self {
-        Engines { system, options, turn: 0 }
+        Engines { system, options, last: Engine::Explicit }
     }
 
-    /// The engine that gave the last answer.
-    pub fn last(&self) -> Engine {
-        self.options.engine.unwrap_or(TURNS[self.turn].0)
-    }
-
-    pub fn ask<T>(&mut self, mut question: impl FnMut(&mut dyn Search) -> Decided<T>) -> Decided<T> {
+    pub fn ask<T>(&mut self, mut observer: Option<&mut Observer<'_>>, question: Question<'_, T>) -> Decided<T> {
         let (system, options) = (self.system, self.options);
-        let mut run = |(engine, turn)| match engine {
-            Engine::Explicit => question(&mut Explicit::new(system, Budget { options, turn })),
-            Engine::Symbolic => question(&mut Symbolic::new(system, Budget { options, turn })?),
-            Engine::Regions => Err(Stop::Beyond("the region engine does not answer this".into())),
+        let symbolic = |bytes, turn, observer: Option<&mut Observer<'_>>| {
+            question(&mut Symbolic::new(system, Options { bytes, ..options }, turn)?, observer)
         };
-        if let Some(engine) = options.engine {
-            return run((engine, usize::MAX));
-        }
-        let (mut given_up, mut stop) = (Vec::new(), Stop::Memory);
-        for (turn, (engine, size)) in TURNS.into_iter().enumerate().skip(self.turn.min(TURNS.len() - 3)) {
-            if given_up.contains(&engine) {
-                continue;
-            }
-            match run((engine, size)) {
-                Err(Stop::Turn) => {}
-                // Its diagrams had only the room that this turn could use.
-                Err(Stop::Memory) if engine == Engine::Symbolic && turn + 1 < TURNS.len() => {}
-                Err(Stop::Unsuited(_)) if given_up.is_empty() => given_up.push(engine),
-                Err(reason @ (Stop::Memory | Stop::Unsuited(_))) => {
-                    given_up.push(engine);
-                    stop = reason;
+        let (next, answer) = (Cell::new(options.engine.map_or(FIRST_PAUSE, |_| usize::MAX)), RefCell::new(None));
+        let pause = |[steps, states, bytes]: [usize; 3], observer: Option<&mut Observer<'_>>| {
+            if steps >= next.get() {
+                next.set(steps.saturating_mul(GROWTH));
+                let work = steps / STEPS_PER_UNIT;
+                let turn = Turn {
+                    least: work / SHARE,
+                    most: work.saturating_mul(SHARE),
+                    rate: work as f64 / states.max(1) as f64,
+                };
+                if let Ok(found) = symbolic(options.bytes.saturating_sub(bytes), turn, observer) {
+                    next.set(usize::MAX);
+                    answer.replace(Some(found));
+                    return Err(Stop::Turn);
                 }
-                answer => return answer.inspect(|_| self.turn = turn),
+            }
+            Ok(())
+        };
+        let explicit = match options.engine {
+            Some(Engine::Symbolic) => Err(Stop::Turn),
+            _ => question(&mut Explicit { system, options, pause: &pause }, observer.as_deref_mut()),
+        };
+        self.last = Engine::Symbolic;
+        match (answer.into_inner(), explicit) {
+            (Some(answer), _) => Ok(answer),
+            (_, Err(stop @ (Stop::Turn | Stop::Memory | Stop::Unsuited(_))))
+                if options.engine != Some(Engine::Explicit) =>
+            {
+                let is_other = |own: &Stop| stop == Stop::Memory && matches!(own, Stop::Unsuited(_));
+                symbolic(options.bytes, Turn::ENDLESS, observer)
+                    .map_err(|own| if is_other(&own) { stop.clone() } else { own })
+            }
+            (_, explicit) => {
+                self.last = Engine::Explicit;
+                explicit
             }
         }
-        Err(stop)
     }
 }

@@ -56,13 +56,7 @@ pub fn counterexample<S: Sets>(sets: &mut S, formula: &Ctl, may_be_unfair: bool)
 
 impl<S: Sets> Labelling<'_, S> {
     fn label<'f>(&mut self, formula: &'f Ctl) -> Decided<Labelled<'f, S::Set>> {
-        let operands: &[Ctl] = match formula {
-            Ctl::State(_) => &[],
-            Ctl::Not(one) | Ctl::Next(one) => std::slice::from_ref(one),
-            Ctl::All(all) => all,
-            Ctl::Same(both) | Ctl::Until(both) | Ctl::Unless(both) => &both[..],
-        };
-        let operands = operands.iter().map(|operand| self.label(operand)).collect::<Decided<Vec<_>>>()?;
+        let operands = formula.operands().iter().map(|operand| self.label(operand)).collect::<Decided<Vec<_>>>()?;
         let (sets, of) = (&mut *self.sets, |at: usize| &operands[at].states);
         let states = match formula {
             Ctl::State(condition) => sets.satisfying(condition)?,

@@ -1,21 +1,34 @@
 //! The four questions that an engine answers, and the runs that it answers with.
 //!
-//! A state with no step *stutters*: it repeats for ever. So every run is infinite.
+//! A state with no step *stutters*: it repeats for ever. So every run is infinite. `graph` and `cycles` search any graph that
+//! is built node by node.
 
 mod budget;
 mod choice;
 pub mod ctl;
+pub mod cycles;
+pub mod graph;
 
-pub use budget::{Budget, Engine, Options, Progress, Stop};
-pub use choice::Engines;
+pub use budget::{Engine, Options, Progress, Stop};
+pub use choice::{Engines, Pause};
 
 use crate::model::{Ctl, Expr, Fairness};
 use crate::observe::Observer;
+use std::cell::RefCell;
 
 pub type Decided<T> = Result<T, Stop>;
 
 /// A set of the conditions that a cycle must meet, as bits.
 pub type Marks = u64;
+
+/// Which way a search goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// From states to those that they lead to.
+    Forward,
+    /// From states to those that lead to them.
+    Backward,
+}
 
 /// How a run comes to a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,8 +66,8 @@ pub struct Goal {
 /// What a walk over all reachable states found. It keeps what was found before a [`Stop`].
 #[derive(Default)]
 pub struct Survey {
-    /// For each goal, a shortest run to it.
-    pub found: Vec<Option<Run>>,
+    /// For each goal, a shortest run to it, or why there is one that cannot be shown.
+    pub found: Vec<Option<Decided<Run>>>,
     /// A shortest run to a state that has a fault. It ends the survey.
     pub fault: Option<Run>,
     /// The number of reachable states, unless the survey ended early.
@@ -65,8 +78,8 @@ pub struct Survey {
 pub const COUNTED_STATES: usize = 100_000;
 
 pub trait Search {
-    /// Looks for each of `goals` that `survey` has not yet found.
-    fn survey(&mut self, goals: &[Goal], survey: &mut Survey) -> Decided<()>;
+    /// Looks for each of `goals` that `survey` has not yet found. Another engine may add to it during a pause.
+    fn survey(&mut self, goals: &[Goal], survey: &RefCell<Survey>) -> Decided<()>;
 
     /// A shortest run on which the observer sees a violation.
     fn violation(&mut self, observer: &mut Observer<'_>) -> Decided<Option<Run>>;
@@ -76,6 +89,12 @@ pub trait Search {
 
     /// A run that shows why a first state does not satisfy `formula`.
     fn branching(&mut self, formula: &Ctl, fairness: &[Fairness]) -> Decided<Option<Run>>;
+}
+
+impl Direction {
+    pub(crate) fn reversed(self) -> Direction {
+        if self == Direction::Forward { Direction::Backward } else { Direction::Forward }
+    }
 }
 
 impl Via {

@@ -4,11 +4,10 @@
 //! the step. That costs at most one more pass, and only when there is a counterexample.
 
 use super::code::Test;
-use super::product::Product;
+use super::product::{BATCH, Product};
+use crate::engine::graph::Graph;
 use crate::engine::{COUNTED_STATES, Decided, Goal, Run, Stop, Survey, Via};
-
-/// How many successors are stored together.
-const BATCH: usize = 256;
+use std::cell::RefCell;
 
 pub struct Breadth<'a, 'o, 'p> {
     product: Product<'a, 'o, 'p>,
@@ -21,9 +20,9 @@ impl<'a, 'o, 'p> Breadth<'a, 'o, 'p> {
         Breadth { product, layers: vec![0] }
     }
 
-    pub fn survey(mut self, goals: &[Goal], survey: &mut Survey) -> Decided<()> {
+    pub fn survey(mut self, goals: &[Goal], survey: &RefCell<Survey>) -> Decided<()> {
         let test = |goal: &Goal| Test::new(&self.product.stepper.layout, &goal.condition);
-        let unfound = goals.iter().enumerate().filter(|(number, _)| survey.found[*number].is_none());
+        let unfound = goals.iter().enumerate().filter(|(number, _)| survey.borrow().found[*number].is_none());
         let mut open: Vec<_> = unfound.map(|(number, goal)| (number, goal.is_stuck, test(goal))).collect();
         let (mut found, mut faulty) = (Vec::new(), None);
         let can_fault = !self.product.stepper.model.faults.is_empty();
@@ -44,11 +43,14 @@ impl<'a, 'o, 'p> Breadth<'a, 'o, 'p> {
             }
             Ok(open.is_empty() && !can_fault && node > COUNTED_STATES)
         });
+        let survey = &mut *survey.borrow_mut();
+        survey.states = survey.states.or((ended == Ok(None)).then(|| self.product.store.len() as f64));
         for (goal, node) in found {
-            survey.found[goal] = Some(self.run_to(node)?);
+            survey.found[goal] = Some(self.run_to(node));
         }
-        survey.fault = faulty.map(|node| self.run_to(node)).transpose()?;
-        survey.states = (ended == Ok(None)).then(|| self.product.store.len() as f64);
+        if let Some(node) = faulty {
+            survey.fault = Some(self.run_to(node)?);
+        }
         if ended == Err(Stop::Fault) { Ok(()) } else { ended.map(drop) }
     }
 
@@ -73,6 +75,7 @@ impl<'a, 'o, 'p> Breadth<'a, 'o, 'p> {
         while node < self.product.store.len() {
             let end = self.product.store.len();
             self.layers.push(end);
+            self.product.set_overhead(size_of_val(&self.layers[..]));
             while node < end {
                 self.product.clear();
                 while node < end && self.product.next.vias.len() < BATCH {
@@ -88,8 +91,9 @@ impl<'a, 'o, 'p> Breadth<'a, 'o, 'p> {
     }
 
     fn run_to(&mut self, mut node: usize) -> Decided<Run> {
-        let mut steps = Vec::new();
-        for layer in (1..self.layers.partition_point(|&first| first <= node)).rev() {
+        let (mut steps, length) = (Vec::new(), self.layers.partition_point(|&first| first <= node));
+        self.product.check_run(length - 1)?;
+        for layer in (1..length).rev() {
             for earlier in self.layers[layer - 1]..self.layers[layer] {
                 self.product.clear();
                 self.product.expand(earlier)?;

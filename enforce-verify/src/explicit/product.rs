@@ -1,16 +1,19 @@
 //! The product of a model and an observer, with the marks of the observer and of fairness on its arcs.
 
+use super::Explicit;
 use super::code::{self, Number, Test};
-use super::graph::{Arc, Graph, Path};
 use super::stepper::{Stepper, Successors};
 use super::store::Store;
-use crate::engine::{Budget, Decided, Engine, Marks, Progress, Run, Step, Stop, Via, first_marks};
-use crate::finite::System;
+use crate::engine::graph::{Arc, Graph, Path};
+use crate::engine::{Decided, Engine, Marks, Progress, Run, Step, Stop, Via, first_marks};
 use crate::model::{Fairness, Meaning, Strength};
 use crate::observe::Observer;
+use smallvec::SmallVec;
 
 /// How many nodes are expanded between two looks at the budget.
 const PERIOD: usize = 4096;
+/// How many successors a breadth-first search stores together.
+pub const BATCH: usize = 256;
 
 pub struct Product<'a, 'o, 'p> {
     pub stepper: Stepper<'a>,
@@ -25,7 +28,7 @@ pub struct Product<'a, 'o, 'p> {
     probes: Vec<[Vec<Number>; 2]>,
     values: Vec<i64>,
     hypotheses: Hypotheses,
-    budget: Budget<'a>,
+    pub engine: Explicit<'a>,
     overhead: usize,
     ticks: usize,
 }
@@ -42,12 +45,8 @@ struct Hypotheses {
 }
 
 impl<'a, 'o, 'p> Product<'a, 'o, 'p> {
-    pub fn new(
-        system: &'a System,
-        budget: Budget<'a>,
-        observer: Option<&'o mut Observer<'p>>,
-        fairness: &[Fairness],
-    ) -> Decided<Self> {
+    pub fn new(engine: Explicit<'a>, observer: Option<&'o mut Observer<'p>>, fairness: &[Fairness]) -> Decided<Self> {
+        let system = engine.system;
         let stepper = Stepper::new(&system.model, observer.is_some());
         let own_marks = observer.as_ref().map_or(0, |observer| observer.marks());
         if own_marks + fairness.len() > Marks::BITS as usize {
@@ -83,7 +82,7 @@ impl<'a, 'o, 'p> Product<'a, 'o, 'p> {
             probes,
             values,
             hypotheses,
-            budget,
+            engine,
             overhead: 0,
             ticks: 0,
         })
@@ -92,14 +91,14 @@ impl<'a, 'o, 'p> Product<'a, 'o, 'p> {
     /// Stores the first nodes, and returns their numbers.
     pub fn starts(&mut self) -> Decided<Vec<u32>> {
         // The stepper lends itself to the walk, so the states are gathered before they are observed.
-        let (mut firsts, mut tried, budget) = (Store::new(self.stepper.layout.words()), 0, self.budget);
+        let (mut firsts, Explicit { options, pause, .. }) = (Store::new(self.stepper.layout.words()), self.engine);
         self.stepper.first_states(&mut |state, is_first| {
-            tried += 1;
-            if tried % PERIOD == 0 {
-                budget
-                    .check(Progress { engine: Engine::Explicit, size: firsts.len(), bytes: firsts.bytes() }, tried)?;
+            self.ticks += 1;
+            if self.ticks.is_multiple_of(PERIOD) {
+                options.check(Progress { engine: Engine::Explicit, size: firsts.len(), bytes: 2 * firsts.bytes() })?;
+                pause([self.ticks, firsts.len(), firsts.bytes()], self.observer.as_deref_mut())?;
             }
-            firsts.insert(if is_first { state } else { &[] }, budget.options.bytes, drop)
+            firsts.insert(if is_first { state } else { &[] }, options.bytes / 2, drop)
         })?;
         let mut starts = Vec::new();
         for first in (0..firsts.len()).map(|number| firsts.get(number)) {
@@ -118,25 +117,24 @@ impl<'a, 'o, 'p> Product<'a, 'o, 'p> {
         self.moves.clear();
     }
 
-    /// Appends the successors of a node to [`Self::next`], and returns the conditions of fairness that are enabled.
-    pub fn expand(&mut self, node: usize) -> Decided<Marks> {
+    /// Appends the successors of a node to [`Self::next`].
+    pub fn expand(&mut self, node: usize) -> Decided<()> {
         match *self.store.get(node) {
             [word] => self.expand_state(&[word]),
             [low, high] => self.expand_state(&[low, high]),
-            ref words => self.expand_state(&Vec::from(words)),
+            ref words => self.expand_state(&SmallVec::<[u64; 16]>::from_slice(words)),
         }
     }
 
     #[inline(always)]
-    fn expand_state(&mut self, state: &[u64]) -> Decided<Marks> {
+    fn expand_state(&mut self, state: &[u64]) -> Decided<()> {
         self.moves.clear();
         self.stepper.expand(state, &mut self.moves)?;
         if self.moves.vias.is_empty() {
             self.moves.states.extend_from_slice(state);
             self.moves.vias.push(Via::Stutter.number());
         }
-        self.observe(state)?;
-        Ok(self.moves.vias.iter().fold(0, |enabled, &via| enabled | self.hypotheses.taken[via as usize]))
+        self.observe(state)
     }
 
     /// Pairs each of the model's moves from `state` with each of the observer's.
@@ -169,17 +167,46 @@ impl<'a, 'o, 'p> Product<'a, 'o, 'p> {
     /// Stores [`Self::next`], within the budget.
     #[inline(always)]
     pub fn store_next(&mut self, numbered: impl FnMut(u32)) -> Decided<()> {
-        let others = self.overhead + self.observer.as_ref().map_or(0, |observer| observer.bytes());
-        self.store.insert(&self.next.states, self.budget.options.bytes.saturating_sub(others), numbered)?;
-        self.budget.check_states(self.store.len() as f64)?;
-        let period = self.ticks / PERIOD;
-        self.ticks += 1 + self.next.vias.len();
-        if period == self.ticks / PERIOD { Ok(()) } else { self.check_budget(others) }
+        self.store.insert(&self.next.states, self.engine.options.bytes.saturating_sub(self.other_bytes()), numbered)?;
+        self.engine.options.check_states(self.store.len() as f64)?;
+        self.tick(self.next.vias.len())
     }
 
-    fn check_budget(&self, others: usize) -> Decided<()> {
-        let (size, bytes) = (self.store.len(), self.store.bytes() + others);
-        self.budget.check(Progress { engine: Engine::Explicit, size, bytes }, size)
+    fn other_bytes(&self) -> usize {
+        self.overhead + self.observer.as_ref().map_or(0, |observer| observer.bytes())
+    }
+
+    /// Counts a node and its new arcs as work.
+    #[inline(always)]
+    pub fn tick(&mut self, arcs: usize) -> Decided<()> {
+        let period = self.ticks / PERIOD;
+        self.ticks += 1 + arcs;
+        if period == self.ticks / PERIOD { Ok(()) } else { self.check_budget() }
+    }
+
+    fn check_budget(&mut self) -> Decided<()> {
+        let (size, bytes) = (self.store.len(), self.store.bytes() + self.other_bytes());
+        self.engine.options.check(Progress { engine: Engine::Explicit, size, bytes })?;
+        (self.engine.pause)([self.ticks, size, bytes], self.observer.as_deref_mut())
+    }
+
+    pub fn has_hypotheses(&self) -> bool {
+        self.hypotheses.all != 0
+    }
+
+    /// Adds the marks of fairness to the arcs of a node, given what is enabled there, and returns what it requests.
+    #[inline(always)]
+    fn grant(&self, node: u32, enabled: Marks, arcs: &mut [Arc]) -> Marks {
+        let Hypotheses { taken, of_states, weak, strong, .. } = &self.hypotheses;
+        let met = of_states.iter().filter(|(test, _)| test.holds(self.store.get(node as usize)));
+        let here = met.fold(weak & !enabled, |all, (_, mark)| all | mark);
+        arcs.iter_mut().for_each(|arc| arc.grants |= here | taken[arc.label as usize]);
+        strong & enabled
+    }
+
+    /// The same, where the arcs are all the model's moves.
+    pub fn mark(&self, node: u32, arcs: &mut [Arc]) -> Marks {
+        self.grant(node, arcs.iter().fold(0, |all, arc| all | self.hypotheses.taken[arc.label as usize]), arcs)
     }
 
     pub fn step(&self, via: Via, node: usize) -> Step {
@@ -187,27 +214,29 @@ impl<'a, 'o, 'p> Product<'a, 'o, 'p> {
         Step { via, state: layout.unpack(state), observer: layout.observer.get(state) as u32 }
     }
 
-    pub fn run(&self, path: &Path) -> Run {
+    pub fn check_run(&self, steps: usize) -> Decided<()> {
+        self.engine.options.check_run(steps, self.stepper.layout.fields.len())
+    }
+
+    pub fn run(&self, path: &Path) -> Decided<Run> {
+        self.check_run(path.arcs.len())?;
         let rest = path.arcs.iter().map(|arc| self.step(Via::numbered(arc.label), arc.target as usize));
-        Run {
-            steps: [self.step(Via::Start, path.start as usize)].into_iter().chain(rest).collect(),
-            returns_to: path.stem,
-        }
+        let steps = [self.step(Via::Start, path.start as usize)].into_iter().chain(rest).collect();
+        Ok(Run { steps, returns_to: path.stem })
     }
 }
 
 impl Graph for Product<'_, '_, '_> {
     fn arcs(&mut self, node: u32, out: &mut Vec<Arc>) -> Decided<Marks> {
         self.clear();
-        let (enabled, first) = (self.expand(node as usize)?, out.len());
+        self.expand(node as usize)?;
+        let first = out.len();
         self.store_next(|target| out.push(Arc { target, label: 0, grants: 0 }))?;
-        let Hypotheses { taken, of_states, weak, strong, .. } = &self.hypotheses;
-        let met = of_states.iter().filter(|(test, _)| test.holds(self.store.get(node as usize)));
-        let here = met.fold(weak & !enabled, |all, (_, mark)| all | mark);
-        for ((arc, &via), marks) in out[first..].iter_mut().zip(&self.next.vias).zip(&self.marks) {
-            (arc.label, arc.grants) = (via, here | marks | taken[via as usize]);
+        for ((arc, &via), &marks) in out[first..].iter_mut().zip(&self.next.vias).zip(&self.marks) {
+            (arc.label, arc.grants) = (via, marks);
         }
-        Ok(strong & enabled)
+        let enabled = self.moves.vias.iter().fold(0, |all, &via| all | self.hypotheses.taken[via as usize]);
+        Ok(self.grant(node, enabled, &mut out[first..]))
     }
 
     fn always_needed(&self) -> Marks {

@@ -1,57 +1,82 @@
-//! Sets of stored states, for CTL. The arcs are kept backwards; those forwards are computed again when needed.
+//! Sets of stored states, for CTL. One walk stores the arcs both ways, so labelling looks up no state.
 
 use super::code::Test;
-use super::cycles;
-use super::graph::{self, Arc, Graph};
-use super::product::Product;
+use super::product::{BATCH, Product};
 use crate::engine::ctl::Sets;
-use crate::engine::{Decided, Marks, Run};
+use crate::engine::graph::{self, Arc, Graph};
+use crate::engine::{Decided, Marks, Run, cycles};
 use crate::model::Expr;
 
 /// All reachable states.
 pub struct Space<'a, 'o, 'p> {
     product: Product<'a, 'o, 'p>,
     starts: Vec<u32>,
-    /// The predecessors of state `s` are `predecessors[firsts[s]..firsts[s + 1]]`.
-    firsts: Vec<usize>,
-    predecessors: Vec<u32>,
+    successors: Lists,
+    /// The label of each successor, if fairness reads them.
+    vias: Vec<u32>,
+    predecessors: Lists,
+    /// The memory of those, and of the sets.
+    bytes: usize,
 }
 
-/// A graph without its arcs out of a set.
-struct Within<'g> {
-    graph: &'g mut dyn Graph,
-    set: &'g [bool],
-    overhead: usize,
+/// The list of state `s` is `items[firsts[s]..firsts[s + 1]]`.
+struct Lists {
+    firsts: Vec<usize>,
+    items: Vec<u32>,
+}
+
+/// The graph without its arcs out of a set.
+struct Within<'s, 'a, 'o, 'p> {
+    space: &'s mut Space<'a, 'o, 'p>,
+    set: Option<&'s [bool]>,
+    /// Whether the arcs need their labels, and so are computed again.
+    is_labelled: bool,
+}
+
+impl Lists {
+    fn range(&self, node: u32) -> std::ops::Range<usize> {
+        self.firsts[node as usize]..self.firsts[node as usize + 1]
+    }
+
+    fn reversed(&self) -> Lists {
+        let (mut firsts, mut items) = (vec![0; self.firsts.len()], vec![0; self.items.len()]);
+        self.items.iter().for_each(|&target| firsts[target as usize] += 1);
+        (1..firsts.len()).for_each(|node| firsts[node] += firsts[node - 1]);
+        for node in 0..self.firsts.len() as u32 - 1 {
+            for &target in &self.items[self.range(node)] {
+                firsts[target as usize] -= 1;
+                items[firsts[target as usize]] = node;
+            }
+        }
+        Lists { firsts, items }
+    }
 }
 
 impl<'a, 'o, 'p> Space<'a, 'o, 'p> {
-    /// Takes one pass to count each state's predecessors, and one to list them.
-    pub fn new(mut product: Product<'a, 'o, 'p>) -> Decided<Self> {
-        let (starts, mut firsts, mut arcs) = (product.starts()?, Vec::new(), Vec::new());
-        let (mut node, mut total) = (0, 0);
-        while node < product.store.len() {
-            arcs.clear();
-            product.arcs(node as u32, &mut arcs)?;
-            firsts.resize(product.store.len() + 1, 0);
-            arcs.iter().for_each(|arc| firsts[arc.target as usize] += 1);
-            (node, total) = (node + 1, total + arcs.len());
-            product.set_overhead(size_of_val(&firsts[..]) + total * size_of::<u32>());
-        }
-        (1..firsts.len()).for_each(|node| firsts[node] += firsts[node - 1]);
-        let mut predecessors = vec![0; total];
-        for node in 0..product.store.len() as u32 {
-            arcs.clear();
-            product.arcs(node, &mut arcs)?;
-            for arc in &arcs {
-                firsts[arc.target as usize] -= 1;
-                predecessors[firsts[arc.target as usize]] = node;
+    /// It leaves room for this many `sets`.
+    pub fn new(mut product: Product<'a, 'o, 'p>, sets: usize) -> Decided<Self> {
+        let (starts, mut vias, mut bytes) = (product.starts()?, Vec::new(), 0);
+        let (mut firsts, mut items) = (vec![0], Vec::new());
+        while firsts.len() <= product.store.len() {
+            product.clear();
+            while firsts.len() <= product.store.len() && product.next.vias.len() < BATCH {
+                product.expand(firsts.len() - 1)?;
+                firsts.push(items.len() + product.next.vias.len());
             }
+            if product.has_hypotheses() {
+                vias.extend_from_slice(&product.next.vias);
+            }
+            bytes =
+                2 * (size_of_val(&firsts[..]) + size_of_val(&items[..])) + size_of_val(&vias[..]) + firsts.len() * sets;
+            product.set_overhead(bytes);
+            product.store_next(|target| items.push(target))?;
         }
-        Ok(Space { product, starts, firsts, predecessors })
+        let successors = Lists { firsts, items };
+        Ok(Space { product, starts, predecessors: successors.reversed(), successors, vias, bytes })
     }
 
     fn predecessors(&self, node: u32) -> &[u32] {
-        &self.predecessors[self.firsts[node as usize]..self.firsts[node as usize + 1]]
+        &self.predecessors.items[self.predecessors.range(node)]
     }
 
     fn set_of(&self, nodes: impl IntoIterator<Item = u32>) -> Vec<bool> {
@@ -64,9 +89,9 @@ impl<'a, 'o, 'p> Space<'a, 'o, 'p> {
         (0..self.product.store.len()).map(|node| test(self.product.store.get(node))).collect()
     }
 
-    fn within<'g>(&'g mut self, set: &'g [bool]) -> Within<'g> {
-        let overhead = size_of_val(&self.firsts[..]) + size_of_val(&self.predecessors[..]);
-        Within { graph: &mut self.product, set, overhead }
+    /// The graph in which to look for a run.
+    fn labelled<'s>(&'s mut self, set: Option<&'s [bool]>) -> Within<'s, 'a, 'o, 'p> {
+        Within { space: self, set, is_labelled: true }
     }
 }
 
@@ -117,39 +142,54 @@ impl Sets for Space<'_, '_, '_> {
     }
 
     fn staying(&mut self, within: &Vec<bool>) -> Decided<Vec<bool>> {
-        let on_cycles = cycles::on_fair_cycles(&mut self.within(within), &members(within))?;
-        self.reaching(within, &self.set_of(on_cycles))
+        let mut on_cycles = self.set_of([]);
+        let mut note = |members: &[u32]| members.iter().for_each(|&node| on_cycles[node as usize] = true);
+        let mut graph = Within { space: self, set: Some(within), is_labelled: false };
+        cycles::fair_components(&mut graph, &members(within), &mut note)?;
+        self.reaching(within, &on_cycles)
     }
 
     fn path(&mut self, from: &Vec<bool>, within: &Vec<bool>, goal: &Vec<bool>) -> Decided<Run> {
         let (passable, is_goal) = (|node| within[node as usize], |node| goal[node as usize]);
-        graph::shortest_to(&mut self.product, &members(from), &passable, &is_goal).map(|path| self.product.run(&path))
+        graph::shortest_to(&mut self.labelled(None), &members(from), &passable, &is_goal)
+            .and_then(|path| self.product.run(&path))
     }
 
     fn step(&mut self, from: &Vec<bool>, goal: &Vec<bool>) -> Decided<Run> {
-        let path = graph::shortest(&mut self.product, &members(from), &|_| true, &|arc| goal[arc.target as usize])?;
-        Ok(self.product.run(&path))
+        let path =
+            graph::shortest(&mut self.labelled(None), &members(from), &|_| true, &|arc| goal[arc.target as usize])?;
+        self.product.run(&path)
     }
 
     fn lasso(&mut self, from: &Vec<bool>, within: &Vec<bool>) -> Decided<Run> {
-        let path = cycles::lasso(&mut self.within(within), &members(from))?;
-        Ok(self.product.run(&path.expect("callers know that there is a fair run")))
+        let path = cycles::lasso(&mut self.labelled(Some(within)), &members(from))?;
+        self.product.run(&path.expect("callers know that there is a fair run"))
     }
 }
 
-impl Graph for Within<'_> {
+impl Graph for Within<'_, '_, '_, '_> {
     fn arcs(&mut self, node: u32, out: &mut Vec<Arc>) -> Decided<Marks> {
-        let first = out.len();
-        let requests = self.graph.arcs(node, out)?;
-        out.extract_if(first.., |arc| !self.set[arc.target as usize]).for_each(drop);
+        let (first, Space { product, successors, vias, .. }) = (out.len(), &mut *self.space);
+        let requests = if self.is_labelled {
+            product.arcs(node, out)?
+        } else {
+            let arc =
+                |at: usize| Arc { target: successors.items[at], label: vias.get(at).copied().unwrap_or(0), grants: 0 };
+            out.extend(successors.range(node).map(arc));
+            product.tick(0)?;
+            product.mark(node, &mut out[first..])
+        };
+        if let Some(set) = self.set {
+            out.extract_if(first.., |arc| !set[arc.target as usize]).for_each(drop);
+        }
         Ok(requests)
     }
 
     fn always_needed(&self) -> Marks {
-        self.graph.always_needed()
+        self.space.product.always_needed()
     }
 
     fn set_overhead(&mut self, bytes: usize) {
-        self.graph.set_overhead(self.overhead + bytes);
+        self.space.product.set_overhead(self.space.bytes + bytes);
     }
 }

@@ -187,7 +187,7 @@ impl<'t> Reader<'t> {
         self.tokens.expect("")?;
         let missing = Diagnostic::error(start, "this strategy has no region `init`").help("add `Region init := {…};`");
         let initial = self.regions.remove("init").unwrap_or(Err(missing))?;
-        for conjunct in if let Expr::All(all) = &initial { &all[..] } else { std::slice::from_ref(&initial) } {
+        for conjunct in initial.conjuncts() {
             if let Expr::Compare(Comparison::Equal, both) = conjunct
                 && let [Expr::Variable(variable), Expr::Constant(value)] = **both
             {

@@ -3,7 +3,8 @@
 //! Each binding's instance becomes a variable, with a table of its next value for each kind of step. The tables come
 //! from the compiler's interpreter, so they refuse just what a program's enforcer would.
 
-use super::{System, is_enabled};
+use super::System;
+use super::blocking::is_always_defined;
 use crate::engine::{Decided, Stop, Via};
 use crate::limits;
 use crate::model::{Domain, Expr, Fault, Interval, Statement, Transition};
@@ -33,8 +34,7 @@ impl System {
         if subject.plan.mechanism == Some(Mechanism::Halt) && self.model.channels.iter().any(|one| one.is_lossy) {
             return Err(Stop::Beyond("what an enforcer halts on cannot be told where messages can be lost".into()));
         }
-        let own = self.model.transitions.clone();
-        self.could_move.get_or_insert_with(|| Expr::any(own.iter().map(is_enabled)));
+        self.could_move.get_or_insert_with(|| self.model.can_move());
         let too_large = || Stop::Beyond(format!("`{}` reads too many values to guard a model", subject.plan.name));
         let rows = |kind| {
             Some(
@@ -51,7 +51,7 @@ impl System {
         // Fields are read before a step, so their values wait in a variable until it is over.
         let most = rows.iter().map(Vec::len).max().unwrap_or(1);
         let has_fields = alphabet.kinds.iter().any(|kind| !kind.probes[0].is_empty());
-        let fields = self.add_variable(Domain::Range(0, if has_fields { most as i64 - 1 } else { 0 }), Some(0));
+        let fields = self.add_index(if has_fields { most as i64 - 1 } else { 0 }, Some(0));
         let letter = |kind: usize| {
             let [before, after] = &alphabet.kinds[kind].probes;
             let (of_before, of_after) = alphabet.bounds[kind].split_at(before.len());
@@ -64,7 +64,7 @@ impl System {
         let (unguarded, bindings) = (self.model.transitions.clone(), subject.bindings_in(alphabet)?);
         for binding in &bindings {
             let tables = tabulate(subject, alphabet, &rows, binding, limits::GUARD_CELLS / bindings.len())?;
-            let state = self.add_variable(Domain::Range(0, FIRST + tables.states as i64 - 1), None);
+            let state = self.add_index(FIRST + tables.states as i64 - 1, None);
             let next = |kind: usize, from: Expr| {
                 let row =
                     Expr::arithmetic(Arithmetic::Multiply, from.plus(-FIRST), Expr::Constant(rows[kind].len() as i64));
@@ -87,12 +87,16 @@ impl System {
             for (number, original) in unguarded.iter().enumerate() {
                 let (kind, body) = (kind_of(Via::Transition(number)), &mut self.model.transitions[number].body);
                 let is_refusable = Expr::select(letter(kind).1, tables.is_refusable[kind].clone());
-                body.extend(halted.map(|halted| Statement::Assume(!Expr::all([Expr::Variable(halted), is_refusable]))));
-                let Some(next) = next(kind, Expr::Variable(state)) else { continue };
-                body.extend([
-                    Statement::Assign(state, next.clone()),
-                    Statement::Assume(!Expr::Variable(state).is(REFUSED)),
-                ]);
+                let next = next(kind, Expr::Variable(state));
+                let halts = halted.map(|halted| Statement::Assume(!Expr::all([Expr::Variable(halted), is_refusable])));
+                let moves = next.iter().flat_map(|next| {
+                    [Statement::Assign(state, next.clone()), Statement::Assume(!Expr::Variable(state).is(REFUSED))]
+                });
+                // A step that is refused has no fault, unless the refusal depends on what the step does.
+                let [before, after] = &alphabet.kinds[kind].probes;
+                let place = if after.is_empty() && before.iter().all(is_always_defined) { 1 } else { body.len() };
+                body.splice(place..place, halts.into_iter().chain(moves));
+                let Some(next) = next else { continue };
                 body.extend(past_table.map(|fault| Statement::Assert(!Expr::Variable(state).is(PAST_TABLE), fault)));
                 self.model.transitions.extend(halted.map(|halted| halting(original, next, halted)));
             }

@@ -2,11 +2,11 @@
 //!
 //! Each place in a channel becomes a variable, and so does the state of each enforcer that guards the model.
 
+mod blocking;
 mod channels;
 mod guard;
 
-use crate::engine::{Run, Via};
-use crate::model::{Domain, Expr, Halt, Model, Statement, Transition, Variable, execute};
+use crate::model::{Domain, Expr, Model, Representation, Variable};
 
 pub struct System {
     /// The model, with more variables and other bodies. Its own variables and transitions keep their positions.
@@ -32,7 +32,15 @@ impl System {
             past_table: None,
         };
         system.replace_channels();
+        system.model.transitions.iter_mut().for_each(blocking::block_first);
         system
+    }
+
+    /// A variable that indexes tables, which the region engine should list however many values it has.
+    fn add_index(&mut self, most: i64, initial: Option<i64>) -> usize {
+        let variable = self.add_variable(Domain::Range(0, most), initial);
+        self.model.representations.push((variable, Representation::Values));
+        variable
     }
 
     fn add_variable(&mut self, domain: Domain, initial: Option<i64>) -> usize {
@@ -40,51 +48,17 @@ impl System {
         self.model.variables.len() - 1
     }
 
-    /// The state after a transition, by the plain meaning of its statements.
-    pub fn take(&self, transition: usize, state: &[i64]) -> Result<Vec<i64>, Halt> {
-        let Transition { guard, body, .. } = &self.model.transitions[transition];
-        let mut next = guard.holds(state).then(|| state.to_vec()).ok_or(Halt::Blocked)?;
-        execute(body, &mut next).map(|()| next)
+    /// The name and the value of each variable, process and bounded channel.
+    pub fn values(&self, state: &[i64]) -> Vec<(String, String)> {
+        let (model, named) = (&self.model, self.model.variables.iter().zip(state).take(self.named_variables));
+        let mut values: Vec<_> = named.map(|(one, &value)| (one.name.clone(), one.domain.show(value))).collect();
+        for (number, channel) in model.channels.iter().enumerate().filter(|(_, channel)| !channel.is_lossy) {
+            let message = |place| channel.show(&state[self.cell(number, place, 0)..]);
+            let length = self.bound(number).length;
+            let messages: Vec<_> = (0..state[length] as usize).map(message).collect();
+            values[length] = (channel.name.clone(), format!("[{}]", messages.join(", ")));
+        }
+        model.inputs.iter().rev().for_each(|&input| _ = values.remove(input));
+        values
     }
-
-    /// A fault of this state, with the transition that ends in it unless the state itself has it.
-    pub fn fault_at(&self, state: &[i64]) -> Option<(usize, Option<usize>)> {
-        let own = self.model.assertions.iter().find(|(condition, _)| !condition.holds(state));
-        own.map(|(_, fault)| (*fault, None)).or_else(|| {
-            (0..self.model.transitions.len()).find_map(|transition| match self.take(transition, state) {
-                Err(Halt::Fault(fault)) => Some((fault, Some(transition))),
-                _ => None,
-            })
-        })
-    }
-
-    /// Whether the model has this run. No counterexample is shown that has not passed here.
-    pub fn has_run(&self, run: &Run) -> bool {
-        let first = &run.steps[0].state;
-        let starts = |(variable, &value): (&Variable, &i64)| variable.initial.is_none_or(|initial| initial == value);
-        let is_stuck = |state| (0..self.model.transitions.len()).all(|one| self.take(one, state) == Err(Halt::Blocked));
-        self.model.variables.iter().zip(first).all(starts)
-            && self.model.initially.iter().all(|condition| condition.holds(first))
-            && run.steps.windows(2).all(|pair| match pair[1].via {
-                Via::Transition(transition) => self.take(transition, &pair[0].state).as_ref() == Ok(&pair[1].state),
-                via => via == Via::Stutter && pair[0].state == pair[1].state && is_stuck(&pair[0].state),
-            })
-            && run.returns_to.is_none_or(|at| at + 1 < run.steps.len() && run.steps[at].state == run.last())
-    }
-
-    /// The greatest duration of which that of every step is a multiple; 0 if no step takes time.
-    pub fn time_unit(&self) -> u64 {
-        self.model.transitions.iter().fold(0, |unit, transition| gcd(unit, transition.duration))
-    }
-}
-
-/// That a transition is enabled.
-pub fn is_enabled(transition: &Transition) -> Expr {
-    let can_block = |statement: &Statement| !matches!(statement, Statement::Assign(..));
-    let runs = transition.body.iter().any(can_block).then(|| Expr::Can(transition.body.as_slice().into()));
-    Expr::all([transition.guard.clone()].into_iter().chain(runs))
-}
-
-pub fn gcd(one: u64, other: u64) -> u64 {
-    if other == 0 { one } else { gcd(other, one % other) }
 }

@@ -68,6 +68,9 @@ impl Lowering<'_> {
             Domain::Range(least, most) if least > most => {
                 Err(Diagnostic::error(ty.span, "this range is empty").help("`0..4` ends at 3, and `0..=4` at 4"))
             }
+            Domain::Range(least, most) if most.checked_sub(least).is_none_or(|gap| gap == i64::MAX) => {
+                Err(Diagnostic::error(ty.span, "this range has 2^63 values or more").help("narrow it, or use `int`"))
+            }
             domain => Ok(domain),
         }
     }

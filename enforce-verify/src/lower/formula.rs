@@ -97,6 +97,13 @@ impl Lowering<'_> {
         if ["event", "time"].contains(&name.to_lowercase().as_str()) {
             name = format!("({name})");
         }
+        // Two parts can read alike and differ, as where a pattern names a constant that the model hides.
+        while atoms
+            .iter()
+            .any(|atom| atom.name.eq_ignore_ascii_case(&name) && (atom.name != name || atom.meaning != meaning))
+        {
+            name += "'";
+        }
         if atoms.iter().all(|atom| atom.name != name) {
             atoms.push(Atom { name: name.clone(), meaning });
         }

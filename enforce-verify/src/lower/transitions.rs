@@ -7,9 +7,9 @@ use super::{Lowered, Lowering, at_most};
 use crate::limits;
 use crate::model::{Expr, Field, Statement, Transition};
 use crate::syntax::{ast, forms};
-use enforce_compiler::Diagnostic;
 use enforce_compiler::plan::Comparison;
 use enforce_compiler::syntax::ast::{Expr as Tree, ExprKind};
+use enforce_compiler::{Diagnostic, Span};
 use std::collections::BTreeMap;
 
 /// One process's share of a transition.
@@ -166,6 +166,7 @@ impl Lowering<'_> {
             let picks: Vec<_> = counts.iter().map(|count| (way % count, way /= count).0).collect();
             let picked = || members.iter().zip(picks.iter().copied());
             let parts: Vec<_> = picked().map(|((process, label), pick)| &moves[*process][label][pick]).collect();
+            check_fields(&parts, &self.bound_fields(), vector.name.span)?;
             let (event, span) = (vector.name.text.clone(), vector.name.span);
             let transition = Transition { event, span, ..join(&parts, self.bound_fields()) };
             let choices = parts.iter().flat_map(|part| part.choices.clone()).collect();
@@ -199,6 +200,21 @@ impl Lowering<'_> {
         }
         Ok((process, label))
     }
+}
+
+/// Fields of one name must be equal, so they must have one type.
+fn check_fields(parts: &[&Move], own: &[Field], span: Span) -> Lowered<()> {
+    let all = || own.iter().chain(parts.iter().flat_map(|part| &part.alone.fields)).filter(|field| !field.is_implied);
+    for field in all() {
+        if let Some(other) =
+            all().find(|other| other.name == field.name && Ty::of(&other.domain) != Ty::of(&field.domain))
+        {
+            let [one, other] = [field, other].map(|field| Ty::of(&field.domain).describe());
+            let message = format!("`{}` is {one} in one label of this vector, and {other} in another", field.name);
+            return Err(Diagnostic::error(span, message).help("give it one type, or two names"));
+        }
+    }
+    Ok(())
 }
 
 /// The moves as one step. All guards are read first, and fields of one name must agree.

@@ -54,8 +54,7 @@ impl Lowering<'_> {
             Expr::Compare(Comparison::Greater | Comparison::AtLeast, both) => limits(&both[1], &both[0]),
             _ => false,
         };
-        let are_bounds = if let Expr::All(all) = &bounds { all.iter().all(is_bound) } else { is_bound(&bounds) };
-        if !are_bounds || !self.hazards.is_empty() {
+        if !bounds.conjuncts().iter().all(is_bound) || !self.hazards.is_empty() {
             let error = Diagnostic::error(tree.span, "`while` takes upper bounds on clocks, which always have a value");
             return Err(error.help("write `while x <= 2s && y < 5s`"));
         }

@@ -49,7 +49,7 @@ pub struct Atom {
 }
 
 /// What an [`Atom`] or a [`Fairness`] is about.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Meaning {
     /// A condition on a state.
     State(Expr),
@@ -112,6 +112,30 @@ impl Strength {
     /// Its keyword.
     pub fn word(self) -> &'static str {
         ["weak", "strong", "unconditional"][self as usize]
+    }
+}
+
+impl Ctl {
+    /// Its operands.
+    pub fn operands(&self) -> &[Ctl] {
+        match self {
+            Ctl::State(_) => &[],
+            Ctl::Not(one) | Ctl::Next(one) => std::slice::from_ref(one),
+            Ctl::All(all) => all,
+            Ctl::Same(both) | Ctl::Until(both) | Ctl::Unless(both) => &both[..],
+        }
+    }
+
+    /// How many parts it has.
+    pub fn size(&self) -> usize {
+        1 + self.operands().iter().map(Ctl::size).sum::<usize>()
+    }
+
+    /// If it is `AG` of a condition, the opposite condition.
+    pub fn forbidden(&self) -> Option<&Expr> {
+        let Ctl::Not(inner) = self else { return None };
+        let Ctl::Until(both) = &**inner else { return None };
+        if let [Ctl::State(Expr::TRUE), Ctl::State(bad)] = &**both { Some(bad) } else { None }
     }
 }
 

@@ -141,26 +141,9 @@ impl Expr {
         }
     }
 
-    /// Its value where the variables have these.
-    pub fn value(&self, state: &[i64]) -> i64 {
-        match self {
-            Expr::Constant(value) => *value,
-            Expr::Variable(variable) => state[*variable],
-            Expr::Not(inner) => (!inner.holds(state)).into(),
-            Expr::All(operands) => operands.iter().all(|one| one.holds(state)).into(),
-            Expr::Any(operands) => operands.iter().any(|one| one.holds(state)).into(),
-            Expr::Compare(comparison, both) => {
-                comparison.holds(Some(both[0].value(state).cmp(&both[1].value(state)))).into()
-            }
-            Expr::Arithmetic(operator, both) => arithmetic(*operator, both[0].value(state), both[1].value(state)),
-            Expr::Select(index, options) => options[position(index.value(state), options.len())].value(state),
-            Expr::Can(body) => (super::execute(body, &mut state.to_vec()) != Err(super::Halt::Blocked)).into(),
-        }
-    }
-
-    /// Whether it is true where the variables have these values.
-    pub fn holds(&self, state: &[i64]) -> bool {
-        self.value(state) != 0
+    /// What it is a conjunction of, or else itself.
+    pub fn conjuncts(&self) -> &[Expr] {
+        if let Expr::All(all) = self { all } else { std::slice::from_ref(self) }
     }
 
     /// The operands. Those inside [`Expr::Can`] are not among them.
@@ -194,6 +177,10 @@ impl Expr {
 #[inline(always)]
 pub(crate) fn position(index: i64, count: usize) -> usize {
     (index as u64).min(count as u64 - 1) as usize
+}
+
+pub(crate) fn gcd(one: u64, other: u64) -> u64 {
+    if other == 0 { one } else { gcd(other, one % other) }
 }
 
 impl std::ops::Not for Expr {

@@ -9,9 +9,10 @@ mod expr;
 mod interval;
 
 pub use checks::{Atom, Check, Claim, Ctl, Fairness, Formula, Meaning, Strength};
-pub use execute::{Halt, execute};
-pub(crate) use expr::position;
+pub use execute::Halt;
+pub(crate) use execute::Post;
 pub use expr::{Expr, arithmetic};
+pub(crate) use expr::{gcd, position};
 pub use interval::Interval;
 
 use enforce_compiler::Span;
@@ -221,7 +222,12 @@ impl Model {
 
     /// That some step is enabled.
     pub fn can_move(&self) -> Expr {
-        Expr::any(self.transitions.iter().map(crate::finite::is_enabled))
+        Expr::any(self.transitions.iter().map(Transition::is_enabled))
+    }
+
+    /// The greatest duration of which that of every step is a multiple; 0 if no step takes time.
+    pub fn time_unit(&self) -> u64 {
+        self.transitions.iter().fold(0, |unit, transition| gcd(unit, transition.duration))
     }
 
     /// That every process is in an `accepting` state, so that having no step is an end and not a deadlock.
@@ -231,6 +237,15 @@ impl Model {
                 Expr::any(process.accepting.iter().map(|&state| Expr::Variable(process.state).is(state)))
             }),
         )
+    }
+}
+
+impl Transition {
+    /// That it is enabled, even if every lossy channel is empty.
+    pub fn is_enabled(&self) -> Expr {
+        let can_block = |statement: &Statement| !matches!(statement, Statement::Assign(..));
+        let runs = self.body.iter().any(can_block).then(|| Expr::Can(self.body.as_slice().into()));
+        Expr::all([self.guard.clone()].into_iter().chain(runs))
     }
 }
 

@@ -61,10 +61,15 @@ impl Alphabet {
     /// The rows that `plans` read. `atoms` are further signals.
     pub fn new(system: &System, plans: &[&Plan], atoms: &[Atom]) -> Result<Alphabet, Diagnostic> {
         let (mut numbers, mut kinds) = (FxHashMap::default(), Vec::new());
-        let (is_timed, unit) = (plans.iter().any(|plan| plan.is_timed()), system.time_unit());
+        let (is_timed, unit) = (plans.iter().any(|plan| plan.is_timed()), system.model.time_unit());
         let mut kind_of = Vec::new();
         for via in (0..system.model.transitions.len() as u32 + 2).map(Via::numbered) {
-            let duration = if is_timed { duration(system, via, unit) } else { 0 };
+            // Time goes on in a state that has no step, a `unit` at each repeat.
+            let duration = match via {
+                Via::Stutter if is_timed => unit,
+                Via::Transition(transition) if is_timed => system.model.transitions[transition].duration,
+                _ => 0,
+            };
             kind_of.push(*numbers.entry(Kind { duration, ..kind(system, via, plans, atoms)? }).or_insert_with_key(
                 |kind| {
                     kinds.push(kind.clone());
@@ -82,11 +87,6 @@ impl Alphabet {
         };
         let numbering = bounds.iter().map(number).collect();
         Ok(Alphabet { kinds, kind_of, bounds, numbering, letters })
-    }
-
-    /// Whether a step is a row for any property.
-    pub fn sees(&self, via: Via) -> bool {
-        self.kinds[self.kind_of[via.number() as usize] as usize].constant.is_some()
     }
 
     /// The number of a letter, if it has one.
@@ -123,19 +123,15 @@ impl Alphabet {
 
     /// The row of a step between two states.
     pub fn row(&self, via: Via, states: [&[i64]; 2]) -> Option<Row> {
-        let kind = &self.kinds[self.kind_of[via.number() as usize] as usize];
-        let values =
-            kind.probes.iter().zip(states).flat_map(|(side, state)| side.iter().map(|probe| probe.value(state)));
-        kind.row(&values.collect::<Vec<_>>())
+        let (kind, values) = self.read(via, states);
+        self.kinds[kind as usize].row(&values)
     }
-}
 
-/// Time goes on in a state that has no step, a `unit` at each repeat.
-pub fn duration(system: &System, via: Via, unit: u64) -> u64 {
-    match via {
-        Via::Start => 0,
-        Via::Stutter => unit,
-        Via::Transition(transition) => system.model.transitions[transition].duration,
+    /// The kind of that step, and the values of its probes.
+    pub fn read(&self, via: Via, states: [&[i64]; 2]) -> (u32, Vec<i64>) {
+        let kind = self.kind_of[via.number() as usize];
+        let sides = self.kinds[kind as usize].probes.iter().zip(states);
+        (kind, sides.flat_map(|(side, state)| side.iter().map(|probe| probe.value(state))).collect())
     }
 }
 

@@ -11,13 +11,14 @@ pub mod regions;
 mod subject;
 mod watch;
 
-pub use alphabet::{Alphabet, Row, duration};
+pub use alphabet::{Alphabet, Row};
 pub use filter::Filter;
 pub use party::{Aim, Party};
 pub use subject::{Binding, Slice, Subject, product, text};
 pub use watch::{Move, State, Watch};
 
 use crate::engine::Decided;
+use crate::replay::Replayed;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -78,6 +79,35 @@ impl<'p> Observer<'p> {
             None => _ = self.answers.insert(self.key[..].into(), answer.clone()),
         }
         Ok(answer)
+    }
+
+    /// Whether this many steps show that no letters at all lead to a violation, which saves a search of the model.
+    pub fn is_never_violated(&mut self, steps: usize) -> bool {
+        let (alphabet, mut letters) = (self.alphabet, Vec::new());
+        for kind in 0..alphabet.kinds.len() {
+            let Some(valuations) = alphabet.valuations(kind, steps - letters.len()) else { return false };
+            letters.extend(valuations.into_iter().map(|values| (kind as u32, values)));
+        }
+        for state in 0..(steps / letters.len()) as u32 {
+            if state as usize == self.watch.len() {
+                return true;
+            } else if self.is_violated(state)
+                || letters.iter().any(|(kind, values)| self.step(state, *kind, values).is_err())
+            {
+                break;
+            }
+        }
+        false
+    }
+
+    /// Whether the values of a run take it through the states that the run has for it.
+    pub fn can_follow(&mut self, run: &Replayed<'_>) -> bool {
+        let mut state = 0;
+        run.steps(0).all(|(via, [before, after])| {
+            let (kind, values) = self.alphabet.read(via, [&before.values, &after.values]);
+            let moves = self.step(std::mem::replace(&mut state, after.observer), kind, &values);
+            moves.is_ok_and(|moves| moves.iter().any(|one| one.target == after.observer))
+        })
     }
 
     pub fn marks(&self) -> usize {

@@ -7,7 +7,7 @@ use enforce_compiler::Plan;
 use enforce_compiler::interpret::{Instance, Interpreter, Step};
 use enforce_compiler::plan::{Input, InputKind, Integer, Type, Value};
 use enforce_compiler::runs::{Likeness, Runs};
-use enforce_runtime::{Cause, Logic, Mode, Moment, Place, Standing, Time};
+use enforce_runtime::{Cause, Checker, Logic, Mode, Moment, Place, Standing, Time, Verdict};
 
 /// For each key, its value if it has one.
 pub type Binding = Vec<Option<Value>>;
@@ -134,6 +134,19 @@ impl<'p> Subject<'p> {
             })
         };
         lacks(Standing::ACCEPTING) && lacks(Standing::SETTLED)
+    }
+
+    /// The fewest rows, from `least` on, after which a monitor reports a failure, and whether it must be told that the
+    /// trace is complete.
+    pub fn failure_in(&self, rows: &[(Row, u64)], least: usize) -> Option<(usize, bool)> {
+        let mut checker = Checker::new(&self.interpreter);
+        checker.start(Time::ZERO);
+        rows.iter().zip(1..).find_map(|((row, nanos), count)| {
+            let now = Time::from_nanos(*nanos);
+            _ = self.read(row).map(|reading| checker.push(reading.step(), now).is_ok());
+            let verdict = if checker.poll(now).is_err() { Verdict::Violated } else { checker.verdict() };
+            (count >= least && verdict <= Verdict::Pending).then_some((count, verdict == Verdict::Pending))
+        })
     }
 
     pub fn describe(&self, Slice(slice): &Slice, now: Time, out: &mut Likeness) {

@@ -61,6 +61,11 @@ impl<'p> Watch<'p> {
         self.parties.iter().map(Party::marks).sum::<usize>() + usize::from(self.is_timed)
     }
 
+    /// How many states it has numbered.
+    pub fn len(&self) -> usize {
+        self.states.len()
+    }
+
     pub fn bytes(&self) -> usize {
         self.bytes
     }

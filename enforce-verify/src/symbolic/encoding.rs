@@ -2,8 +2,9 @@
 //!
 //! A variable holds its value less the least. Each bit is followed by its copy for the state after a step.
 
+use super::set::Set;
 use super::{Bdd, order};
-use crate::engine::{Budget, Decided, Engine, Progress, Stop};
+use crate::engine::{Decided, Engine, Options, Progress, Stop};
 use crate::finite::System;
 use crate::limits;
 use oxidd::bcdd::BCDDManagerRef;
@@ -19,6 +20,19 @@ const OPERATION: usize = 24;
 /// Dead nodes are collected when there are this many, or twice as many as were left the last time.
 const COLLECT_AT: usize = 1 << 19;
 
+/// How much work the engine may do: the nodes that it makes, and a cost for each operation.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    pub least: usize,
+    pub most: usize,
+    /// Between those, what it earns for each state that it has reached.
+    pub rate: f64,
+}
+
+impl Turn {
+    pub const ENDLESS: Turn = Turn { least: usize::MAX, most: usize::MAX, rate: 0.0 };
+}
+
 #[derive(Clone)]
 pub struct Bit {
     pub number: u32,
@@ -32,7 +46,9 @@ pub struct Encoding<'a> {
     pub bits: Vec<Vec<Bit>>,
     /// The variables, from the bottom of the diagrams.
     upwards: Vec<usize>,
-    pub budget: Budget<'a>,
+    pub options: Options<'a>,
+    turn: Turn,
+    allowed: Cell<usize>,
     /// The nodes that were made and collected, with the cost of the operations.
     spent: Cell<usize>,
     survivors: Cell<usize>,
@@ -41,7 +57,7 @@ pub struct Encoding<'a> {
 }
 
 impl<'a> Encoding<'a> {
-    pub fn new(system: &'a System, budget: Budget<'a>) -> Decided<Self> {
+    pub fn new(system: &'a System, options: Options<'a>, turn: Turn) -> Decided<Self> {
         let width = |variable: usize| system.model.variables[variable].domain.interval().bits();
         let total: u32 = (0..system.model.variables.len()).map(width).sum();
         if total > limits::SYMBOLIC_BITS {
@@ -51,8 +67,9 @@ impl<'a> Encoding<'a> {
             )));
         }
         // A turn's end is seen between operations. The capacity stops one that would go far past it.
-        let capacity = (budget.options.bytes / NODE_BYTES).min(budget.turn.saturating_mul(2)).min(1 << 30);
-        let cache = (capacity / 8).min(1 << total.clamp(8, 20)).max(1);
+        let capacity = (options.bytes / NODE_BYTES).min(turn.most.saturating_mul(2)).min(1 << 30);
+        // The cache is written out at once, so it suits the shortest turn.
+        let cache = (capacity / 8).min(turn.least.saturating_mul(8)).min(1 << total.clamp(8, 20)).max(1);
         let manager = oxidd::bcdd::new_manager(capacity, cache, 1);
         manager.with_manager_exclusive(|manager| manager.add_vars(2 * total));
         let (mut upwards, mut bits, mut below) =
@@ -65,7 +82,8 @@ impl<'a> Encoding<'a> {
                 bits[variable].push(Bit { number: 2 * below, now: literal(2 * below)?, next: literal(2 * below + 1)? });
             }
         }
-        Ok(Encoding { system, bits, upwards, budget, spent: Cell::new(0), survivors: Cell::new(0), manager })
+        let [allowed, spent, survivors] = [turn.least, 0, 0].map(Cell::new);
+        Ok(Encoding { system, bits, upwards, options, turn, allowed, spent, survivors, manager })
     }
 
     pub fn constant(&self, value: bool) -> Bdd {
@@ -75,7 +93,7 @@ impl<'a> Encoding<'a> {
     /// Counts an operation against the budget, and collects dead nodes when that is due.
     pub fn check(&self) -> Decided<()> {
         let size = self.manager.with_manager_shared(|manager| {
-            let (room, nodes) = (self.budget.options.bytes / NODE_BYTES, manager.num_inner_nodes());
+            let (room, nodes) = (self.options.bytes / NODE_BYTES, manager.num_inner_nodes());
             if nodes <= (2 * self.survivors.get()).max(COLLECT_AT.min(room / 2)) {
                 return nodes;
             }
@@ -84,8 +102,18 @@ impl<'a> Encoding<'a> {
             self.survivors.get()
         });
         self.spent.set(self.spent.get() + OPERATION);
-        self.budget
-            .check(Progress { engine: Engine::Symbolic, size, bytes: size * NODE_BYTES }, self.spent.get() + size)
+        self.options.check(Progress { engine: Engine::Symbolic, size, bytes: size * NODE_BYTES })?;
+        if self.spent.get() + size <= self.allowed.get() { Ok(()) } else { Err(Stop::Turn) }
+    }
+
+    /// Takes note of the states that have been reached, which only a limit or a turn needs counted.
+    pub fn check_reached(&self, reached: &Set) -> Decided<()> {
+        if self.options.states.is_none() && self.allowed.get() == self.turn.most {
+            return Ok(());
+        }
+        let states: f64 = reached.parts().map(|(_, states)| self.count(states)).sum();
+        self.allowed.set(((states * self.turn.rate) as usize).clamp(self.allowed.get(), self.turn.most));
+        self.options.check_states(states)
     }
 
     /// The number of states in a set.

@@ -2,10 +2,10 @@
 
 use super::Bdd;
 use super::encoding::Encoding;
-use super::graph::{Direction, Edge, Graph};
+use super::graph::{Edge, Graph};
 use super::relation::Relations;
 use super::set::Set;
-use crate::engine::{Decided, Marks, Run};
+use crate::engine::{Decided, Direction, Marks, Run};
 use crate::model::{Fairness, Meaning, Strength};
 use oxidd::BooleanFunction;
 

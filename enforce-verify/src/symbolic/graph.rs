@@ -6,8 +6,8 @@ use super::fair::Condition;
 use super::relation::Relations;
 use super::set::Set;
 use crate::engine::ctl::Sets;
-use crate::engine::{Decided, Marks, Run, Step, Via};
-use crate::model::{Expr, Fairness};
+use crate::engine::{Decided, Direction, Marks, Run, Step, Via};
+use crate::model::{Expr, Fairness, Post};
 use oxidd::BooleanFunction;
 
 /// The steps of one cluster, between two sets of the model's states, on which the observer makes one move.
@@ -28,12 +28,6 @@ pub struct Graph<'e> {
     pub starts: Set,
     /// Empty until the walk is complete.
     pub reached: Set,
-}
-
-#[derive(Clone, Copy)]
-pub enum Direction {
-    Forward,
-    Backward,
 }
 
 /// The order of one round. A process can wait for its neighbour on either side, and either chain is then followed at once.
@@ -114,7 +108,8 @@ impl<'e> Graph<'e> {
                 ends.rotate_left(matches!(direction, Direction::Backward).into());
                 let leads = |via: &&Via| match via {
                     Via::Transition(one) => {
-                        self.encoding.system.take(*one, &ends[0].state).as_ref() == Ok(&ends[1].state)
+                        self.encoding.system.model.take(*one, &ends[0].state, &mut Post::default())
+                            == Some(Ok(ends[1].state.clone()))
                     }
                     _ => true,
                 };
@@ -128,6 +123,7 @@ impl<'e> Graph<'e> {
 
     /// A run through the `layers` of a breadth-first search, to a pair that was `found` in the last.
     pub fn trace_back(&self, layers: &[Set], found: &Set) -> Decided<Run> {
+        self.encoding.options.check_run(layers.len() - 1, self.encoding.bits.len())?;
         let (mut first, mut steps) = (self.pick(found), Vec::new());
         for layer in layers.iter().rev().skip(1) {
             let [before, step] = self.link(&first, Direction::Backward, layer, &|_| true)?;

@@ -14,26 +14,30 @@ mod relation;
 mod set;
 mod words;
 
-use crate::engine::{Budget, Decided, Goal, Run, Search, Stop, Survey, ctl};
+use crate::engine::{Decided, Goal, Options, Run, Search, Stop, Survey, ctl};
 use crate::finite::System;
 use crate::model::{Ctl, Fairness};
 use crate::observe::Observer;
 use encoding::Encoding;
 use oxidd::BooleanFunction;
 use product::Product;
+use std::cell::RefCell;
+
+pub use encoding::Turn;
 
 type Bdd = oxidd::bcdd::BCDDFunction;
 
 pub struct Symbolic<'a>(Encoding<'a>);
 
 impl<'a> Symbolic<'a> {
-    pub fn new(system: &'a System, budget: Budget<'a>) -> Decided<Self> {
-        Encoding::new(system, budget).map(Symbolic)
+    pub fn new(system: &'a System, options: Options<'a>, turn: Turn) -> Decided<Self> {
+        Encoding::new(system, options, turn).map(Symbolic)
     }
 }
 
 impl Search for Symbolic<'_> {
-    fn survey(&mut self, goals: &[Goal], survey: &mut Survey) -> Decided<()> {
+    fn survey(&mut self, goals: &[Goal], survey: &RefCell<Survey>) -> Decided<()> {
+        let survey = &mut *survey.borrow_mut();
         let (encoding, mut product) = (&self.0, Product::new(&self.0, None, &[])?);
         let (faulty, mut open) = (product.graph.relations.faulty.clone(), Vec::new());
         for (number, goal) in goals.iter().enumerate().filter(|(number, _)| survey.found[*number].is_none()) {
@@ -46,7 +50,10 @@ impl Search for Symbolic<'_> {
             let reached = walk.reached.get(0).cloned().unwrap_or(encoding.constant(false));
             for (number, states) in &open {
                 if survey.found[*number].is_none() && reached.and(states)?.satisfiable() {
-                    survey.found[*number] = Some(product.shortest(&|_| Some(states))?);
+                    survey.found[*number] = match product.shortest(&|_| Some(states)) {
+                        Err(stop) if !matches!(stop, Stop::Beyond(_)) => return Err(stop),
+                        run => Some(run),
+                    };
                 }
             }
             if reached.and(&faulty)?.satisfiable() {

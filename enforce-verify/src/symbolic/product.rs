@@ -53,7 +53,7 @@ impl<'e, 'o, 'p> Product<'e, 'o, 'p> {
                 .iter()
                 .try_for_each(|one| product.graph.starts.add(one.target, &states))?;
         }
-        Ok(product)
+        encoding.check_reached(&product.graph.starts).map(|()| product)
     }
 
     pub fn walk(&self) -> Walk {
@@ -79,10 +79,7 @@ impl<'e, 'o, 'p> Product<'e, 'o, 'p> {
             }
         }
         walk.grown = walk.reached.absorb(&growing)?;
-        let encoding = self.graph.encoding;
-        if encoding.budget.options.states.is_some() {
-            encoding.budget.check_states(walk.reached.parts().map(|(_, states)| encoding.count(states)).sum())?;
-        }
+        self.graph.encoding.check_reached(&walk.reached)?;
         Ok(!walk.grown.is_empty())
     }
 

@@ -1,8 +1,8 @@
 //! Clocks: the runtime's zones as pieces, and what steps and waiting do to them.
 
-use super::region::{Accelerate, Direction, Effect, Join, Piece, Widen};
+use super::region::{Accelerate, Effect, Join, Piece, Widen};
 use super::work::Work;
-use crate::engine::Decided;
+use crate::engine::{Decided, Direction};
 use enforce_runtime::zone::{Constraint, Zone};
 
 /// A zone over the first clocks.
@@ -70,6 +70,10 @@ impl Piece for Clocks {
     fn point(&self) -> Clocks {
         let pin = |clock| Constraint { plus: Some(clock), minus: None, at_most: self.zone.least(clock) };
         self.clone().and((0..self.count).map(pin)).expect("the least values are a point")
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + self.zone.size() * size_of::<i128>()
     }
 }
 

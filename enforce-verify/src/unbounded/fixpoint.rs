@@ -3,9 +3,9 @@
 //! It knows no representation. It can stop wherever its work runs out, and go on later.
 
 use super::graph::{Graph, Region};
-use super::region::{Accelerate, Direction, Join, Piece, Widen, covers, intersection};
+use super::region::{Accelerate, Join, Piece, Widen, covers, intersection};
 use super::work::{Work, gather};
-use crate::engine::Decided;
+use crate::engine::{Decided, Direction};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
@@ -221,6 +221,7 @@ impl<'a, E: Accelerate<Piece: Widen + PartialEq>> Search<'a, E> {
             live.push(self.nodes.len());
             added.push(self.nodes.len());
             self.pending.push_back(self.nodes.len());
+            work.keep(1, piece.bytes() + size_of::<Node<E::Piece>>());
             self.nodes.push(Node { location, piece, origin: origin.clone(), is_live: true, class, growth });
         }
         Ok(added)

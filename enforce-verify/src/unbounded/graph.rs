@@ -1,8 +1,8 @@
 //! A finite graph of locations whose edges have effects, and regions over it.
 
-use super::region::{Direction, Piece, covers, intersection};
+use super::region::{Piece, covers, intersection};
 use super::work::Work;
-use crate::engine::Decided;
+use crate::engine::{Decided, Direction};
 use std::collections::BTreeMap;
 
 pub struct Edge<E> {

@@ -196,9 +196,8 @@ impl<'p> Translation<'p> {
         allowance: u64,
         warnings: &mut Vec<Diagnostic>,
     ) -> Decided<()> {
-        let (work, states) = (Work::new(allowance / 2, None), &self.machine.states);
-        let purpose = Purpose { conditions: &[], observer: None, is_whole: false };
-        let space = Space::new(Rc::new(self.model.clone()), purpose, &work)?;
+        let (work, states) = (Work::new(allowance / 2, Options::default()), &self.machine.states);
+        let space = Space::new(Rc::new(self.model.clone()), Purpose::default(), &work)?;
         let (mut solver, mut left) = (Solver::new(&space, Options::default()), allowance / 2);
         let mut is_unreachable = |region| {
             let answer = solver.reach(&Target { region, is_exact: true }, left / 4, &mut |_| Some(()));

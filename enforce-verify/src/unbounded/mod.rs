@@ -2,7 +2,8 @@
 //!
 //! `fixpoint` is generic over the traits of `region`. `linear`, `clocks` and `words` implement them for counters, clocks
 //! and lossy channels, and `product` for any two together. `space` writes a model in those terms, `strategy` runs
-//! searches on it, and `witness` and `replay` turn what they find into a run.
+//! searches on it, and `witness` and `replay` turn what they find into a run. `liveness` looks for fair cycles among
+//! what they have reached.
 
 mod clocks;
 mod explorer;
@@ -10,6 +11,7 @@ mod fixpoint;
 mod graph;
 mod linear;
 mod lint;
+mod liveness;
 mod monomials;
 mod product;
 mod region;
@@ -22,9 +24,9 @@ mod work;
 
 pub use explorer::{Explorer, Failure, Set};
 pub use lint::unreachable_parts;
+pub use liveness::fair_lasso;
 pub use monomials::with_products;
-pub use region::Direction;
-pub use replay::{Cause, Replayed, replay};
+pub use replay::replay;
 pub use space::{Location, Purpose, Space, Target};
 pub use strategy::Solver;
 pub use work::Work;

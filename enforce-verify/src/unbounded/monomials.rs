@@ -1,7 +1,8 @@
-//! Makes a condition such as `steps <= n * m` linear, where `m` is a parameter that is never negative.
+//! Makes a condition such as `steps <= n * m` linear, where `m` is a parameter, which no step changes.
 //!
 //! For each variable that matters, a new one holds its product with the parameter. An affine step is affine in those
-//! too, and a guard that is multiplied by the parameter still holds. The new model has the runs of the old.
+//! too, and a guard can be multiplied by the parameter, given its sign.
+//! The new model has the runs of the old.
 
 use crate::model::{Domain, Expr, Model, Statement, Variable};
 use enforce_compiler::plan::{Arithmetic, Comparison};
@@ -13,6 +14,8 @@ const PRODUCTS: usize = 8;
 
 struct Scaling {
     parameter: usize,
+    /// The variable that says whether it is negative. That is listed, so the two signs are searched apart.
+    sign: usize,
     /// For a variable, the one that holds its product.
     products: BTreeMap<usize, usize>,
 }
@@ -24,8 +27,7 @@ pub fn with_products(model: &Model, condition: &Expr) -> impl Iterator<Item = (M
     factors.clone().into_iter().filter_map(move |parameter| {
         let needed = factors.iter().copied().filter(|&one| one != parameter || factors.len() == 1).collect();
         let scaling = Scaling::new(model, parameter, needed)?;
-        let is_negative = Expr::compare(Comparison::Less, Expr::Variable(parameter), Expr::Constant(0));
-        Some((scaling.model(model)?, Expr::any([is_negative, scaling.linear(condition)])))
+        Some((scaling.model(model)?, scaling.strengthened(condition)))
     })
 }
 
@@ -42,10 +44,6 @@ fn each_product(expr: &Expr, visit: &mut dyn FnMut(&Expr)) {
     }
 }
 
-fn conjuncts(condition: &Expr) -> &[Expr] {
-    if let Expr::All(all) = condition { all } else { std::slice::from_ref(condition) }
-}
-
 fn node(operator: Arithmetic, left: Expr, right: Expr) -> Expr {
     Expr::Arithmetic(operator, Rc::new([left, right]))
 }
@@ -54,10 +52,10 @@ impl Scaling {
     /// It multiplies `needed`, what those start as or are assigned from, and what guards compare them with.
     fn new(model: &Model, parameter: usize, mut needed: BTreeSet<usize>) -> Option<Scaling> {
         let is_equation = |one: &&Expr| matches!(one, Expr::Compare(Comparison::Equal, _));
-        let equated = model.initially.iter().flat_map(conjuncts).filter(is_equation);
+        let equated = model.initially.iter().flat_map(Expr::conjuncts).filter(is_equation);
         let mut groups: Vec<_> = equated.map(|one| (reads(one), reads(one))).collect();
         for transition in &model.transitions {
-            groups.extend(conjuncts(&transition.guard).iter().map(|one| (reads(one), reads(one))));
+            groups.extend(transition.guard.conjuncts().iter().map(|one| (reads(one), reads(one))));
             for statement in &transition.body {
                 if let Statement::Assign(variable, value) = statement {
                     groups.push((BTreeSet::from([*variable]), reads(value)));
@@ -72,7 +70,8 @@ impl Scaling {
                     && needed.iter().chain([&parameter]).all(|&one| model.variables[one].domain != Domain::Clock);
                 return is_steady.then(|| Scaling {
                     parameter,
-                    products: needed.into_iter().zip(model.variables.len()..).collect(),
+                    sign: model.variables.len(),
+                    products: needed.into_iter().zip(model.variables.len() + 1..).collect(),
                 });
             };
             needed.extend(more.clone());
@@ -84,10 +83,13 @@ impl Scaling {
     fn model(&self, original: &Model) -> Option<Model> {
         let mut model = original.clone();
         let product = Variable { name: String::new(), domain: Domain::Integer, initial: None, process: None };
+        model.variables.push(Variable { domain: Domain::Bool, ..product.clone() });
         model.variables.extend(vec![product; self.products.len()]);
         let firsts =
             self.products.keys().filter_map(|&one| Some(Expr::Variable(one).is(original.variables[one].initial?)));
         model.initially = vec![self.strengthened(&Expr::all(firsts.chain(original.initially.iter().cloned())))];
+        let is_negative = Expr::compare(Comparison::Less, Expr::Variable(self.parameter), Expr::Constant(0));
+        model.initially.push(Expr::compare(Comparison::Equal, Expr::Variable(self.sign), is_negative));
         for transition in &mut model.transitions {
             transition.guard = self.strengthened(&transition.guard);
             for statement in std::mem::take(&mut transition.body) {
@@ -137,11 +139,12 @@ impl Scaling {
                 other => (*other, 0),
             };
             let left = node(Arithmetic::Add, both[0].clone(), Expr::Constant(gap));
-            Some(Expr::compare(comparison, self.scaled(&left)?, self.scaled(&both[1])?))
+            let (left, right) = (self.scaled(&left)?, self.scaled(&both[1])?);
+            let by_sign =
+                [comparison, comparison.mirrored()].map(|one| Expr::compare(one, left.clone(), right.clone()));
+            Some(Expr::select(Expr::Variable(self.sign), by_sign.into()))
         };
-        let products = Expr::all(conjuncts(condition).iter().filter_map(scaled));
-        let is_negative = Expr::compare(Comparison::Less, Expr::Variable(self.parameter), Expr::Constant(0));
-        Expr::all([self.linear(condition), Expr::any([is_negative, products])])
+        Expr::all([self.linear(condition)].into_iter().chain(condition.conjuncts().iter().filter_map(scaled)))
     }
 
     /// The expression with new variables in place of the products that they hold.

@@ -1,8 +1,8 @@
 //! The Cartesian product of two representations, and of effects on them.
 
-use super::region::{Accelerate, Direction, Effect, Join, Piece, Widen, image_along};
+use super::region::{Accelerate, Effect, Join, Piece, Widen, image_along};
 use super::work::Work;
-use crate::engine::Decided;
+use crate::engine::{Decided, Direction};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Product<A, B>(pub A, pub B);
@@ -44,6 +44,10 @@ impl<A: Piece, B: Piece> Piece for Product<A, B> {
 
     fn point(&self) -> Self {
         Product(self.0.point(), self.1.point())
+    }
+
+    fn bytes(&self) -> usize {
+        self.0.bytes() + self.1.bytes()
     }
 
     fn tidied(self, work: &Work) -> Decided<Self> {

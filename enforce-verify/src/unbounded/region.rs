@@ -1,16 +1,7 @@
 //! What the fixpoint loop asks of a representation: pieces of regions, effects on them, and acceleration.
 
 use super::work::{Work, gather};
-use crate::engine::Decided;
-
-/// Which way a search goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    /// From states to those that they lead to.
-    Forward,
-    /// From states to those that lead to them.
-    Backward,
-}
+use crate::engine::{Decided, Direction};
 
 /// A set of states that is never empty. A region is a union of these, so it is empty if it has none.
 pub trait Piece: Clone {
@@ -29,6 +20,9 @@ pub trait Piece: Clone {
 
     /// One of its states.
     fn point(&self) -> Self;
+
+    /// About how much memory it takes.
+    fn bytes(&self) -> usize;
 
     /// The same states, in a form worth keeping.
     fn tidied(self, _: &Work) -> Decided<Self> {
@@ -88,12 +82,6 @@ pub trait Effect {
 pub trait Accelerate: Effect {
     /// States to which any number of turns round `cycle` lead from `piece`, and no others. It may give none.
     fn accelerate(cycle: &[&Self], piece: &Self::Piece, way: Direction, work: &Work) -> Decided<Vec<Self::Piece>>;
-}
-
-impl Direction {
-    pub(crate) fn reversed(self) -> Direction {
-        if self == Direction::Forward { Direction::Backward } else { Direction::Forward }
-    }
 }
 
 /// The image of some pieces under a sequence of effects, which is in the order of a run.

@@ -6,11 +6,11 @@
 use super::fixpoint::{Classes, Method, Search, Setting};
 use super::graph::Region;
 use super::product::Product;
-use super::region::{Direction, Effect, Piece, Widen, intersection};
+use super::region::{Effect, Piece, Widen, intersection};
 use super::space::{Rule, Space, State, Target};
 use super::witness::{self, Path};
 use super::work::{Work, gather};
-use crate::engine::{Budget, Decided, Engine, Options, Progress, Stop};
+use crate::engine::{Decided, Direction, Options, Stop};
 use Direction::{Backward, Forward};
 use std::rc::Rc;
 
@@ -34,7 +34,6 @@ const OFFERS: u32 = 3;
 /// The first states that are tried one by one, if products of variables make paths unreliable.
 const POINTS: u64 = 48;
 const THRESHOLDS: usize = 256;
-const NODE_BYTES: usize = 2048;
 
 const HINT: &str = "no search came to an end; give it longer with `--max-time`, state a stronger invariant, \
                     or steer it in `enforce shell`";
@@ -110,9 +109,8 @@ impl<'a> Solver<'a> {
         allowance: u64,
         confirm: &mut dyn FnMut(&Path<State>) -> Option<T>,
     ) -> Decided<Option<T>> {
-        let work = Work::new(allowance, self.options.deadline);
-        let reserve =
-            Work::new(if target.is_exact && self.space.is_exact { allowance } else { 0 }, self.options.deadline);
+        let work = Work::new(allowance, self.options);
+        let reserve = Work::new(if target.is_exact && self.space.is_exact { allowance } else { 0 }, self.options);
         let answer = self.take_turns(target, [&work, &reserve], allowance, confirm);
         self.spent = work.spent() + reserve.spent();
         match answer {
@@ -159,11 +157,16 @@ impl<'a> Solver<'a> {
         while !attempts.is_empty() && work.spent() < allowance {
             let mut at = 0;
             while at < attempts.len() && work.spent() < allowance {
-                self.check(attempts.iter().map(|one| one.search.nodes.len()).sum())?;
+                work.check(0)?;
                 let one = &mut attempts[at];
                 let Setting { direction, method, .. } = one.search.setting;
                 work.allow(turn.saturating_mul(one.share).min(allowance - work.spent()));
-                match one.advance(ends(direction)[1], [work, reserve], &mut obstacle, confirm) {
+                match one.advance(
+                    (ends(direction)[1], space.model.variables.len()),
+                    [work, reserve],
+                    &mut obstacle,
+                    confirm,
+                ) {
                     Ok(Some(run)) => return Ok(Some(run)),
                     Ok(None) if one.is_complete => {
                         let (one, reached) = (attempts.remove(at), |one: &Attempt<'_>| Rc::new(one.search.reached()));
@@ -181,7 +184,7 @@ impl<'a> Solver<'a> {
                         }
                     }
                     Err(Stop::Turn) => at += 1,
-                    Err(Stop::Time) => return Err(Stop::Time),
+                    Err(stop @ (Stop::Time | Stop::Memory | Stop::States)) => return Err(stop),
                     ended => {
                         obstacle = obstacle.or(ended.err());
                         attempts.remove(at);
@@ -192,19 +195,13 @@ impl<'a> Solver<'a> {
         }
         Err(obstacle.map_or(Stop::Turn, |stop| Stop::Beyond(format!("{stop}, and {HINT}"))))
     }
-
-    fn check(&self, nodes: usize) -> Decided<()> {
-        let budget = Budget { options: self.options, turn: usize::MAX };
-        budget.check(Progress { engine: Engine::Regions, size: nodes, bytes: nodes * NODE_BYTES }, 0)?;
-        budget.check_states(nodes as f64)
-    }
 }
 
 impl Attempt<'_> {
     /// An exact search that meets its target has a run, so writing that out draws on a `reserve` that no turn limits.
     fn advance<T>(
         &mut self,
-        target: &Region<State>,
+        (target, variables): (&Region<State>, usize),
         [work, reserve]: [&Work; 2],
         obstacle: &mut Option<Stop>,
         confirm: &mut dyn FnMut(&Path<State>) -> Option<T>,
@@ -228,7 +225,9 @@ impl Attempt<'_> {
             ) {
                 Err(stop @ Stop::Beyond(_)) if widens => *obstacle = Some(stop),
                 Err(Stop::Turn) if widens => {}
-                path => return Ok(path?.as_ref().and_then(&mut *confirm)),
+                Err(stop) => return Err(stop),
+                Ok(None) => {}
+                Ok(Some(path)) => return work.options.check_run(path.edges.len(), variables).map(|()| confirm(&path)),
             }
             Ok(None)
         })

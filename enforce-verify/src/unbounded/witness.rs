@@ -4,10 +4,9 @@
 //! come to nothing if the node owes the meeting to a guess.
 
 use super::fixpoint::{Move, Search};
-use super::graph::Graph;
-use super::region::{Accelerate, Direction, Effect, Piece, image_along, intersection};
+use super::region::{Accelerate, Effect, Piece, image_along, intersection};
 use super::work::{Work, gather};
-use crate::engine::{Decided, Stop};
+use crate::engine::{Decided, Direction, Stop};
 use crate::limits;
 use std::slice::from_ref;
 
@@ -58,30 +57,33 @@ pub fn find<E: Accelerate>(
         (at, wanted) = (*parent, arrived);
     }
     let (root, own) = (&search.nodes[at], search.nodes[node].location);
-    if back == Direction::Backward {
+    let (start, ends) = if back == Direction::Backward {
         edges.reverse();
-        concretise(graph, (root.location, edges), [search.start_at(root.location), target], work)
+        (root.location, [search.start_at(root.location), target])
     } else {
-        concretise(graph, (own, edges), [target, search.start_at(root.location)], work)
-    }
+        (own, [target, search.start_at(root.location)])
+    };
+    Ok(points(&graph.effects(&edges), ends, work)?.map(|points| Path { start, edges, points }))
 }
 
-fn concretise<E: Effect>(
-    graph: &Graph<E>,
-    (start, edges): (usize, Vec<usize>),
+/// The states of a run of these effects, from one of `first` to one of `last`.
+pub fn points<E: Effect>(
+    effects: &[&E],
     [first, last]: [&[E::Piece]; 2],
     work: &Work,
-) -> Decided<Option<Path<E::Piece>>> {
-    let (effects, mut ahead) = (graph.effects(&edges), vec![last.to_vec()]);
+) -> Decided<Option<Vec<E::Piece>>> {
+    let (mut ahead, mut bytes) = (vec![last.to_vec()], 0);
     for effect in effects.iter().rev() {
         let before = gather(&ahead[ahead.len() - 1], |piece| effect.pre(piece, work))?;
+        bytes += before.iter().map(Piece::bytes).sum::<usize>();
+        work.check(2 * bytes)?;
         ahead.push(before.into_iter().map(|piece| piece.tidied(work)).collect::<Decided<_>>()?);
     }
     let (mut points, mut possible) = (Vec::new(), first.to_vec());
-    for (at, needed) in ahead.iter().rev().enumerate() {
-        let Some(point) = intersection(&possible, needed, work)?.first().map(Piece::point) else { return Ok(None) };
+    for (at, needed) in ahead.into_iter().rev().enumerate() {
+        let Some(point) = intersection(&possible, &needed, work)?.first().map(Piece::point) else { return Ok(None) };
         possible = gather(effects.get(at), |effect| effect.image(&point, Direction::Forward, work))?;
         points.push(point);
     }
-    Ok(Some(Path { start, edges, points }))
+    Ok(Some(points))
 }

@@ -3,9 +3,9 @@
 //! Since any message can be lost, what a run leads to is closed under deleting letters, and what leads somewhere is
 //! closed under adding them. So a channel has a product of atoms as a bound above, and a word as a bound below.
 
-use super::region::{Accelerate, Direction, Effect, Join, Piece, Widen};
+use super::region::{Accelerate, Effect, Join, Piece, Widen};
 use super::work::{Work, gather};
-use crate::engine::Decided;
+use crate::engine::{Decided, Direction};
 use rustc_hash::FxHashMap;
 
 /// The number of a message.
@@ -201,6 +201,10 @@ impl Piece for Channels {
 
     fn point(&self) -> Channels {
         Channels(self.0.iter().map(|words| Words { above: atoms(&words.below).collect(), ..words.clone() }).collect())
+    }
+
+    fn bytes(&self) -> usize {
+        self.0.iter().map(|words| size_of::<Words>() + words.below.len() + 2 * size_of_val(&words.above[..])).sum()
     }
 }
 

@@ -1,22 +1,24 @@
-//! A budget counted in work, so that an answer does not depend on the speed of the machine.
+//! A budget counted in work, so that an answer does not depend on the speed of the machine, and the options' limits.
 
-use crate::engine::{Decided, Stop};
+use crate::engine::{Decided, Engine, Options, Progress, Stop};
 use std::cell::Cell;
-use std::time::Instant;
 
-/// The work between two looks at the time.
+/// The work between two looks at the limits.
 const STRIDE: u64 = 1 << 14;
 
 /// A unit is about one operation on one constraint.
-pub struct Work {
+pub struct Work<'a> {
     spent: Cell<u64>,
     limit: Cell<u64>,
-    deadline: Option<Instant>,
+    /// The pieces that searches have kept, and their bytes.
+    pieces: Cell<usize>,
+    bytes: Cell<usize>,
+    pub options: Options<'a>,
 }
 
-impl Work {
-    pub fn new(allowance: u64, deadline: Option<Instant>) -> Work {
-        Work { spent: Cell::new(0), limit: Cell::new(allowance), deadline }
+impl<'a> Work<'a> {
+    pub fn new(allowance: u64, options: Options<'a>) -> Self {
+        Work { spent: Cell::new(0), limit: Cell::new(allowance), pieces: Cell::new(0), bytes: Cell::new(0), options }
     }
 
     pub fn spent(&self) -> u64 {
@@ -34,11 +36,26 @@ impl Work {
         if self.spent() > self.limit.get() {
             self.spent.set(self.limit.get());
             Err(Stop::Turn)
-        } else if before / STRIDE != self.spent() / STRIDE && self.deadline.is_some_and(|end| Instant::now() >= end) {
-            Err(Stop::Time)
+        } else if before / STRIDE != self.spent() / STRIDE {
+            self.check(0)
         } else {
             Ok(())
         }
+    }
+
+    /// Notes what is kept from now on.
+    pub fn keep(&self, pieces: usize, bytes: usize) {
+        self.pieces.set(self.pieces.get() + pieces);
+        self.bytes.set(self.bytes.get() + bytes);
+    }
+
+    /// Whether the limits allow going on, with this many more bytes for a while.
+    pub fn check(&self, more: usize) -> Decided<()> {
+        self.options.check(Progress {
+            engine: Engine::Regions,
+            size: self.pieces.get(),
+            bytes: self.bytes.get() + more,
+        })
     }
 }
 

@@ -1,19 +1,21 @@
-//! Runs the checks that a model states.
+//! Runs the checks that a model states, on a prover for `bounded` models or for `regions`,
+//! and has `show` turn the runs that it finds into counterexamples.
 //!
-//! One survey of the reachable states finds faults, deadlocks and broken invariants. Each other check is a search of its
-//! own: first for a shortest violation, and then for a fair run that never meets the check.
+//! A formula or a property takes several searches: first for a violation, and then for a fair run that never meets it.
 
+mod bounded;
 mod prepare;
 mod regions;
 mod show;
 
 pub use prepare::{Design, Selection};
 
-use crate::engine::{Decided, Engine, Engines, Goal, Options, Run, Stop, Survey};
+use crate::engine::{Decided, Engine, Goal, Options, Stop};
 use crate::finding::{Counterexample, Finding, Replay, Verdict};
 use crate::finite::System;
-use crate::model::{Atom, Check, Ctl, Expr, Fairness};
+use crate::model::{Atom, Check, Ctl, Expr, Fairness, Fault};
 use crate::observe::{Aim, Alphabet, Filter, Observer, Party, Subject, Watch};
+use crate::replay::Replayed;
 use enforce_compiler::Diagnostic;
 use enforce_compiler::runs::Runs;
 
@@ -44,76 +46,81 @@ struct Task<'d> {
 }
 
 enum Question<'d> {
-    /// That no state is of this kind. The word names its column in a trace.
-    Never(Goal, &'static str),
+    /// That no state is of this kind.
+    Never(Goal),
     Branching(Ctl),
     Property(&'d Runs),
     /// A `require` line, with its text and atoms.
     Formula(Box<Runs>, String, Vec<Atom>),
 }
 
-/// The searches on one system.
+/// A run of the kind that was asked for, or nothing if the model has none.
+type Found<'v> = Decided<Option<Replayed<'v>>>;
+
+/// The searches that checks come down to.
+trait Prover<'v> {
+    fn summary(&self) -> Summary;
+
+    fn fault(&mut self) -> Found<'v>;
+
+    /// It is asked for the goals of the tasks in their order.
+    fn reach(&mut self, goal: &Goal) -> Found<'v>;
+
+    /// A run that shows why a first state does not satisfy `formula`.
+    fn branching(&mut self, formula: &Ctl, fairness: &[Fairness]) -> Found<'v>;
+
+    fn violation(&mut self, observer: &mut Observer<'_>) -> Found<'v>;
+
+    /// A fair lasso that the observer accepts.
+    fn lasso(&mut self, observer: &mut Observer<'_>, fairness: &[Fairness]) -> Found<'v>;
+}
+
+/// The checks of one system.
 struct Session<'v> {
     verification: &'v Verification<'v>,
     system: &'v System,
-    engines: Engines<'v>,
+    prover: Box<dyn Prover<'v> + 'v>,
 }
 
+/// Exploring a property alone takes a step for this many states of the model, and at most so many steps.
+const STATES_PER_STEP: f64 = 64.0;
+const EXPLORED_STEPS: f64 = 4096.0;
+
 impl Verification<'_> {
+    /// Whether the selection has left any check.
+    pub fn has_checks(&self) -> bool {
+        !self.tasks.is_empty()
+    }
+
     /// Gives `report` each finding as soon as it is known. It is a mistake for the model to have no first state.
     pub fn run(&self, options: Options<'_>, report: &mut dyn FnMut(Finding)) -> Result<Summary, Diagnostic> {
+        let mut give_up = |stop: &Stop, engine| {
+            report(Finding::new("every check", Verdict::Undecided(stop.to_string())));
+            Ok(Summary { states: None, engine })
+        };
         let system = match &self.system {
             Ok(system) => system,
-            Err(stop) => {
-                report(Finding::new("every check", Verdict::Undecided(stop.to_string())));
-                return Ok(Summary { states: None, engine: Engine::Explicit });
-            }
+            Err(stop) => return give_up(stop, Engine::Explicit),
         };
-        if options.engine == Some(Engine::Regions) || !system.model.is_finite() {
-            return self.run_on_regions(system, options, report);
-        }
-        let mut session = Session { verification: self, system, engines: Engines::new(system, options) };
-        let goal =
-            |task: &Task<'_>| if let Question::Never(goal, _) = &task.question { Some(goal.clone()) } else { None };
-        let goals: Vec<_> = self.tasks.iter().filter_map(goal).collect();
-        let mut survey = Survey { found: vec![None; goals.len()], ..Survey::default() };
-        let mut surveyed = session.engines.ask(|engine| engine.survey(&goals, &mut survey));
-        let summary = Summary { states: survey.states, engine: session.engines.last() };
-        if survey.states == Some(0.0) {
-            let error = Diagnostic::error(system.model.name.span, "this model has no first state");
-            return Err(error.help("no values meet its `initially` lines and its guards"));
-        }
-        match survey.fault.as_ref().map(|run| session.fault(run)) {
-            Some(Ok(fault)) => {
-                report(Finding::new("no fault", Verdict::Fails(fault.into())));
-                return Ok(summary);
+        let (model, space) = (&system.model, std::cell::OnceCell::new());
+        let refuse = |message, help| Err(Diagnostic::error(model.name.span, message).help(help));
+        let questions = self.tasks.iter().map(|task| &task.question);
+        let prover: Box<dyn Prover<'_>> = match (options.engine, model.is_finite()) {
+            (Some(Engine::Regions), _) | (None, false) => {
+                match space.get_or_init(|| regions::space(model, questions, options)) {
+                    Ok(space) => Box::new(regions::Regions::new(space, options)),
+                    Err(stop) => return give_up(stop, Engine::Regions),
+                }
             }
-            Some(Err(stop)) => surveyed = Err(stop),
-            None if system.model.faults.is_empty() => {}
-            None => report(Finding::new("no fault", verdict(surveyed.clone().map(|()| None)))),
+            (_, true) => Box::new(bounded::Bounded::new(system, questions, options)),
+            _ => return refuse("this model is unbounded, so only the region engine takes it", "leave out `--engine`"),
+        };
+        let summary = prover.summary();
+        // FAST's files ask only whether one region leads to another, which an empty one does not.
+        if summary.states == Some(0.0) && !model.assigns_at_once {
+            return refuse("this model has no first state", "no values meet its `initially` lines and its guards");
         }
-        let mut found = survey.found.into_iter();
-        for Task { check, question } in &self.tasks {
-            let fairness = [&system.model.fairness[..], &check.fairness].concat();
-            let answer = match question {
-                Question::Never(_, word) => match found.next().flatten() {
-                    Some(run) => Ok(Some(session.reached(&run, word))),
-                    None => surveyed.clone().map(|()| None),
-                },
-                Question::Branching(formula) => session.branching(formula, &fairness),
-                Question::Property(runs) => session.property(runs, None, &fairness),
-                Question::Formula(runs, text, atoms) => session.property(runs, Some((text, atoms)), &fairness),
-            };
-            let may_be_vacuous = matches!(answer, Ok(None)) && !matches!(question, Question::Never(..));
-            let is_vacuous = may_be_vacuous && session.has_no_fair_run(&fairness);
-            let warning = is_vacuous.then(|| "no run of the model is fair, so no infinite run was judged".into());
-            report(Finding {
-                doc: check.doc.clone(),
-                should_fail: check.should_fail,
-                warning,
-                ..Finding::new(&title(check), verdict(answer))
-            });
-        }
+        Session { verification: self, system, prover }.run(report);
         Ok(summary)
     }
 }
@@ -132,17 +139,55 @@ fn title(check: &Check) -> String {
     format!("{}{}{}", check.title.text, if hypotheses.is_empty() { "" } else { " under " }, hypotheses.join(", "))
 }
 
-impl Session<'_> {
-    fn branching(&mut self, formula: &Ctl, fairness: &[Fairness]) -> Decided<Option<Counterexample>> {
-        let run = self.engines.ask(|engine| engine.branching(formula, fairness))?;
-        Ok(run.map(|run| {
-            let reason = if run.steps.len() == 1 {
-                "it is false in this first state"
-            } else {
-                "it is false at the start of this run"
+impl<'v> Session<'v> {
+    fn run(&mut self, report: &mut dyn FnMut(Finding)) {
+        let model = &self.system.model;
+        let fault = if model.faults.is_empty() { Ok(None) } else { self.fault() };
+        // Runs that may go past the table of a guard are not all there, so no check can hold.
+        let cut = self.system.past_table.and(fault.as_ref().err().cloned());
+        let is_faulty = matches!(fault, Ok(Some(_)));
+        if !model.faults.is_empty() {
+            report(Finding::new("no fault", verdict(fault)));
+        }
+        for Task { check, question } in self.verification.tasks.iter().filter(|_| !is_faulty) {
+            let fairness = [&model.fairness[..], &check.fairness].concat();
+            let answer = match question {
+                Question::Never(goal) => self.prover.reach(goal).map(|run| run.map(|run| self.reached(&run, goal))),
+                Question::Branching(formula) => self.branching(formula, &fairness),
+                Question::Property(runs) => self.property(runs, None, &fairness),
+                Question::Formula(runs, text, atoms) => self.property(runs, Some((text, atoms)), &fairness),
             };
-            Counterexample { reason: reason.into(), ..self.show(&run, None) }
-        }))
+            let answer = match (answer, &cut) {
+                (Ok(None) | Err(Stop::Fault), Some(stop)) => Err(stop.clone()),
+                (answer, _) => answer,
+            };
+            let warning = match answer {
+                Ok(None) if self.prover.summary().states == Some(0.0) => Some("there is no first state"),
+                Ok(None) if !matches!(question, Question::Never(_)) && self.has_no_fair_run(&fairness) => {
+                    Some("no run of the model is fair, so no infinite run was judged")
+                }
+                _ => None,
+            };
+            let (doc, should_fail, warning) = (check.doc.clone(), check.should_fail, warning.map(String::from));
+            report(Finding { title: title(check), doc, should_fail, verdict: verdict(answer), warning });
+        }
+    }
+
+    fn fault(&mut self) -> Decided<Option<Counterexample>> {
+        let Some(run) = self.prover.fault()? else { return Ok(None) };
+        let (fault, transition) = run.fault().expect("the engines find only faults that are there");
+        let Fault { message, span } = &self.system.model.faults[fault];
+        if Some(fault) == self.system.past_table {
+            return Err(Stop::Beyond(message.clone()));
+        }
+        let step = transition.map(|transition| self.system.model.name_step(transition, &run.last().values));
+        let place = step.map(|step| format!(", when {} next takes {}", step.actors.join(" and "), step.event));
+        let reason = message.clone() + &place.unwrap_or_default();
+        Ok(Some(Counterexample { span: Some(*span), ..self.marked(&run, "fault", &reason) }))
+    }
+
+    fn branching(&mut self, formula: &Ctl, fairness: &[Fairness]) -> Decided<Option<Counterexample>> {
+        Ok(self.prover.branching(formula, fairness)?.map(|run| self.witness(&run, formula)))
     }
 
     /// `inline` has the text and the atoms of a `require` line.
@@ -152,9 +197,9 @@ impl Session<'_> {
         inline: Option<(&str, &[Atom])>,
         fairness: &[Fairness],
     ) -> Decided<Option<Counterexample>> {
-        let (subject, guards) =
-            (Subject::new(runs), if inline.is_some() { &[] } else { &self.verification.filters[..] });
-        let guards: Vec<_> = guards.iter().map(|guard| Subject::new(guard)).collect();
+        let subject = Subject::new(runs);
+        let guards = self.verification.filters.iter().filter(|_| inline.is_none());
+        let guards: Vec<_> = guards.map(|guard| Subject::new(guard)).collect();
         let plans: Vec<_> = guards.iter().chain([&subject]).map(|one| one.plan).collect();
         let atoms = inline.map_or(&[][..], |(_, atoms)| atoms);
         let alphabet = Alphabet::new(self.system, &plans, atoms).map_err(|error| Stop::Beyond(error.message))?;
@@ -163,27 +208,34 @@ impl Session<'_> {
         let (mut can_be_unfinished, mut stopped) = (true, None);
         for aim in [Aim::Violation, Aim::Unfinished].into_iter().chain(runs.promises.iter().copied().map(Aim::Breach)) {
             let mut search = || -> Decided<_> {
-                let requirements = (0..subject.plan.requirements.len()).collect();
-                let party = Party::new(&subject, aim, requirements, bindings.clone(), self.system.time_unit())?;
-                let mut observer = Observer::new(&alphabet, Watch::new(vec![party], &filters, None)?);
-                let run = match aim {
-                    Aim::Violation => self.violation(&mut observer, fairness)?,
-                    Aim::Unfinished if !can_be_unfinished => None,
-                    _ => self.engines.ask(|engine| engine.lasso(&mut observer, fairness))?,
+                let unit = self.system.model.time_unit();
+                let observer = || -> Decided<_> {
+                    let requirements = (0..subject.plan.requirements.len()).collect();
+                    let party = Party::new(&subject, aim, requirements, bindings.clone(), unit)?;
+                    Ok(Observer::new(&alphabet, Watch::new(vec![party], &filters, None)?))
                 };
-                can_be_unfinished &= observer.watch.parties[0].saw_pending || !filters.is_empty();
-                Ok(run.map(|run| (observer.watch.explain(run.steps[run.steps.len() - 1].observer), run)))
+                let steps = self.prover.summary().states.map_or(f64::MAX, |states| states / STATES_PER_STEP);
+                let mut watching = observer()?;
+                let run = match aim {
+                    Aim::Violation if watching.is_never_violated(steps.min(EXPLORED_STEPS) as usize) => None,
+                    Aim::Violation => {
+                        // It forgets what it saw on letters that the model may not have.
+                        watching = observer()?;
+                        self.violation(&mut watching, fairness)?
+                    }
+                    Aim::Unfinished if !can_be_unfinished => None,
+                    _ => self.prover.lasso(&mut watching, fairness)?,
+                };
+                can_be_unfinished &= watching.watch.parties[0].saw_pending || !filters.is_empty();
+                Ok(run.map(|run| (watching.watch.explain(run.last().observer), run)))
             };
             match search() {
                 Ok(Some((explanation, run))) => {
-                    let (subject_text, filters) =
-                        (inline.map_or(&subject.plan.name[..], |(text, _)| text).into(), guards.iter());
-                    let filters = filters.map(|guard| guard.plan.name.clone()).collect();
                     let replay = Replay {
-                        subject: subject_text,
+                        subject: inline.map_or(&subject.plan.name[..], |(text, _)| text).into(),
                         is_formula: inline.is_some(),
                         is_complete: run.returns_to.is_some(),
-                        filters,
+                        filters: guards.iter().map(|guard| guard.plan.name.clone()).collect(),
                     };
                     return Ok(Some(self.broken(&run, (&subject, atoms), explanation, replay)));
                 }
@@ -196,37 +248,20 @@ impl Session<'_> {
     }
 
     /// A run to a violation, after which some run is fair.
-    fn violation(&mut self, observer: &mut Observer<'_>, fairness: &[Fairness]) -> Decided<Option<Run>> {
-        let shortest = self.engines.ask(|engine| engine.violation(observer))?;
+    fn violation(&mut self, observer: &mut Observer<'_>, fairness: &[Fairness]) -> Found<'v> {
+        let shortest = self.prover.violation(observer)?;
         if shortest.is_none() || !Fairness::can_strand(fairness) {
             return Ok(shortest);
         }
-        let lasso = self.engines.ask(|engine| engine.lasso(observer, fairness))?;
-        Ok(lasso.map(|Run { mut steps, .. }| {
-            steps.truncate(1 + steps.iter().take_while(|step| !observer.is_violated(step.observer)).count());
-            Run { steps, returns_to: None }
+        Ok(self.prover.lasso(observer, fairness)?.map(|mut run| {
+            let length = 1 + run.moments.iter().take_while(|moment| !observer.is_violated(moment.observer)).count();
+            run.cut(length);
+            run
         }))
     }
 
     fn has_no_fair_run(&mut self, fairness: &[Fairness]) -> bool {
         let some_run = Ctl::Unless(Box::new([Ctl::State(Expr::TRUE), Ctl::State(Expr::FALSE)]));
-        Fairness::can_strand(fairness)
-            && matches!(self.engines.ask(|engine| engine.branching(&!some_run.clone(), fairness)), Ok(None))
-    }
-
-    fn fault(&self, run: &Run) -> Decided<Counterexample> {
-        let (fault, transition) =
-            self.system.fault_at(run.last()).expect("the engines find only faults that are there");
-        let crate::model::Fault { message, span } = &self.system.model.faults[fault];
-        if Some(fault) == self.system.past_table {
-            return Err(Stop::Beyond(message.clone()));
-        }
-        let step = transition.map(|transition| self.system.name_step(transition, run.last()));
-        let place = step.map(|step| step.when_taken());
-        Ok(Counterexample {
-            reason: message.clone() + &place.unwrap_or_default(),
-            span: Some(*span),
-            ..self.reached(run, "fault")
-        })
+        Fairness::can_strand(fairness) && matches!(self.prover.branching(&!some_run, fairness), Ok(None))
     }
 }

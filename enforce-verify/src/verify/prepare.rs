@@ -62,8 +62,6 @@ impl Design {
         }
         if let Some(text) = &selection.matching {
             verification.tasks.retain(|task| super::title(&task.check).contains(text));
-            let unmatched = || Diagnostic::error(model.name.span, format!("no check of this model has `{text}` in it"));
-            errors.extend((verification.tasks.is_empty() && errors.is_empty()).then(unmatched));
         }
         errors.dedup();
         verification.warnings.sort_by_key(|warning| warning.span);
@@ -123,7 +121,7 @@ impl<'d> Verification<'d> {
         let own = Expr::all([unfinished].into_iter().chain(could_move.clone().map(|could| !could)));
         let kinds = [("no deadlock", Some(own).filter(|_| !model.allows_deadlock)), ("no new deadlock", could_move)];
         for (title, condition) in kinds.into_iter().filter_map(|(title, condition)| Some((title, condition?))) {
-            let question = Question::Never(Goal { condition, is_stuck: true }, "deadlock");
+            let question = Question::Never(Goal { condition, is_stuck: true });
             self.tasks.push(Task { check: check(title, model.name.span, Claim::Property), question });
         }
     }
@@ -134,7 +132,7 @@ impl<'d> Verification<'d> {
             Claim::Invariant(holds) if Fairness::can_strand(&[&model.fairness[..], &check.fairness].concat()) => {
                 Question::Branching(!Ctl::Until(Box::new([Ctl::State(Expr::TRUE), Ctl::State(!holds)])))
             }
-            Claim::Invariant(holds) => Question::Never(Goal { condition: !holds, is_stuck: false }, "broken"),
+            Claim::Invariant(holds) => Question::Never(Goal { condition: !holds, is_stuck: false }),
             Claim::Ctl(formula) => Question::Branching(formula),
             Claim::Property => {
                 let runs = self.design.property(&check.title)?;
@@ -158,7 +156,7 @@ impl<'d> Verification<'d> {
     }
 
     fn needs_time(&self, plan: &Plan, span: Span) -> Result<(), Diagnostic> {
-        if !plan.is_timed() || !self.system.as_ref().is_ok_and(|system| system.time_unit() == 0) {
+        if !plan.is_timed() || !self.system.as_ref().is_ok_and(|system| system.model.time_unit() == 0) {
             return Ok(());
         }
         if self.system.as_ref().is_ok_and(|system| system.model.has_clocks()) {

@@ -93,6 +93,42 @@ fn a_fault_ends_the_checks() {
 }
 
 #[test]
+fn an_edge_that_is_not_enabled_has_no_fault() {
+    let model = |edges: &str| {
+        format!(
+            "model M {{ channel c[2]: 0..3 capacity 2; var n: 0..=2 = 0, k: 0..3 = 0; allow deadlock; process P {{ state A {{ {edges} }} }} }}"
+        )
+    };
+    assert_eq!(outcomes(&model("put { n += 1; send c[0](n); } get { n -= 1; receive c[0](_); }")), "holds");
+    assert_eq!(
+        outcomes(&model("put { n += 1; send c[k](n); } get { n -= 1; if k == 0 { receive c[k](_); } }")),
+        "holds"
+    );
+    assert_eq!(outcomes(&model("put { n += 2; send c[0](0); }")), "1");
+    assert_eq!(outcomes(&model("up if k < 2 { k += 1; } get { receive c[k](_); }")), "2");
+    assert_eq!(outcomes(&model("get { receive c[2](_); }")), "0");
+}
+
+#[test]
+fn parts_of_a_formula_that_read_alike_stay_apart() {
+    let text = "const MOST = 0; pattern Small(v) = eventually v <= MOST;
+        model M { const MOST = 9; var n: 0..4 = 1; process P { state A { stay; } }
+        require eventually n <= MOST && Small(n); require Small(n) || eventually n <= MOST; }";
+    assert_eq!(outcomes(text), "holds lasso holds");
+}
+
+#[test]
+fn a_run_that_is_too_long_for_the_memory_is_not_written_out() {
+    let text = "model M { var n: 0..=5000 = 0; process P { state A { up if n < 5000 { n += 1; } } } invariant n < 9; }";
+    let (findings, _) = run(text, Options { bytes: 1 << 20, ..on(Engine::Explicit) });
+    assert!(
+        matches!(&findings[1].verdict, Verdict::Undecided(reason) if reason.contains("5000 steps")),
+        "{findings:?}"
+    );
+    assert_eq!(outcome(&findings[2]), "9");
+}
+
+#[test]
 fn a_conversion_narrows_what_a_property_reads() {
     let model = |top: u16| {
         format!(

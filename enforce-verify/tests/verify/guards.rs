@@ -30,6 +30,14 @@ fn a_refused_step_is_not_enabled() {
 }
 
 #[test]
+fn a_refused_step_has_no_fault() {
+    let text = "property Turns { event up, down; match (up down)*; enforce suppress; }
+        model M { var n: 0..=1 = 0; process P { state A { up { n += 1; } down { n -= 1; } } } guard Turns; }";
+    assert_eq!(outcomes(text), "holds holds holds");
+    assert_eq!(outcomes(&text.replace("(up down)*", "(up up? down)*")), "1");
+}
+
+#[test]
 fn a_guard_can_bring_a_deadlock() {
     let once = "(i: u8) { event enter(i); require always count(enter) <= 1; enforce suppress; }";
     assert_eq!(outcomes(&workers(once, "")), "holds 4");

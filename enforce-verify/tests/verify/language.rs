@@ -28,6 +28,12 @@ fn a_mistake_is_marked_and_named() {
         ("process Q { state S { a { receive c(?x); } } }", "x", "cannot hold"),
         ("process Q { state S { a(v: u32); } }", "u32", "more than 10000000"),
         ("sync s = P.go, P.go;", "P.go", "twice"),
+        ("process Q { state S { a(v = true); } } sync s(v: 0..2) = Q.a;", "s", "in one label of this vector"),
+        (
+            "var n: -4611686018427387904..=4611686018427387904 = 0;",
+            "-4611686018427387904..=4611686018427387904",
+            "2^63",
+        ),
         ("sync s = P.og;", "og", "no label `og`"),
         ("invariant Idle;", "Idle", "unknown name"),
         ("invariant P.go;", "P.go", "is a step"),

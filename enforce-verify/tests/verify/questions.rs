@@ -37,6 +37,10 @@ fn an_answer_on_formulas_is_that_of_the_definitions() {
         let (one, other) = (Formula::new(random, 2, false), Formula::new(random, 2, false));
         let verdict = of_formulas([&one.to_string(), &other.to_string()], Traces::Infinite);
         let tells_apart = |lasso: &Lasso| one.holds_of(lasso) && !other.holds_of(lasso);
+        // A trace that tells them apart is also one of all traces, which are searched letter by letter.
+        assert!(
+            word(&verdict) == "yes" || word(&of_formulas([&one.to_string(), &other.to_string()], Traces::All)) == "no"
+        );
         match &verdict {
             Verdict::Fails(run) => {
                 let signals = |step: &enforce_verify::ShownStep| {
@@ -53,6 +57,13 @@ fn an_answer_on_formulas_is_that_of_the_definitions() {
         answers[usize::from(word(&verdict) == "yes")] += 1;
     }
     assert!(answers.iter().all(|&count| count >= 5), "{answers:?}");
+}
+
+#[test]
+fn formulas_with_many_signals_are_compared_on_sets_of_states() {
+    let chain = Vec::from_iter((0..6).map(|at| format!("G (p{at} && a{at} && b{at} -> F p{})", at + 1))).join(" && ");
+    let answer = |other| word(&of_formulas([&chain, other], Traces::Infinite));
+    assert_eq!([answer("G (a0 && b0 && a1 && b1) -> G (p0 -> F p2)"), answer("G (p0 -> F p2)")], ["yes", "no"]);
 }
 
 #[test]

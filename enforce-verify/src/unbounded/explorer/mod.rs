@@ -4,11 +4,11 @@ mod text;
 
 use super::fixpoint::{Classes, Method, Search, Setting};
 use super::graph::{Edge, Graph, Region};
-use super::region::{Direction, Effect, Join, Piece, Widen, difference};
+use super::region::{Effect, Join, Piece, Widen, difference};
 use super::space::{Label, Location, Purpose, Rule, Space, State, Target};
 use super::strategy::{Solver, Tuning};
 use super::work::{Work, gather};
-use crate::engine::{Decided, Options, Stop, Via};
+use crate::engine::{Decided, Direction, Options, Stop, Via};
 use crate::finding::ShownStep;
 use crate::finite::System;
 use crate::limits;
@@ -66,8 +66,8 @@ impl From<Stop> for Failure {
 impl Explorer {
     /// `source` is the `.enf` file that the model was read from, unless it is FAST's.
     pub fn new(model: &Model, source: Option<&str>) -> Outcome<Rc<Explorer>> {
-        let (system, work) = (System::new(model), Work::new(limits::REGION_WORK, None));
-        let purpose = Purpose { conditions: &[broken(model)], observer: None, is_whole: true };
+        let (system, work) = (System::new(model), Work::new(limits::REGION_WORK, Options::default()));
+        let purpose = Purpose { conditions: &[broken(model)], is_whole: true, ..Purpose::default() };
         let space = Space::new(Rc::new(system.model.clone()), purpose, &work)?;
         let allowance = Cell::new(limits::REGION_WORK / 8);
         Ok(Rc::new(Explorer { system, space, source: source.map(String::from), allowance }))
@@ -128,8 +128,8 @@ impl Explorer {
         Set { explorer: self.clone(), region: Region::default(), is_exact }.with(&region, true)
     }
 
-    fn work(&self) -> Work {
-        Work::new(self.allowance.get(), None)
+    fn work(&self) -> Work<'static> {
+        Work::new(self.allowance.get(), Options::default())
     }
 }
 
@@ -281,7 +281,7 @@ impl Set {
     pub fn run(&self) -> Outcome<Option<Vec<ShownStep>>> {
         let Explorer { system, space, allowance, .. } = &*self.explorer;
         let mut arrives = |path: &super::witness::Path<State>| {
-            let (run, end) = (super::replay(space, path)?, &path.points[path.points.len() - 1].0);
+            let (run, end) = (super::replay(space, &space.model, path)?, &path.points[path.points.len() - 1].0);
             let mut counters = space.layout.counters.iter().enumerate();
             counters
                 .all(|(dimension, &variable)| run.last().values[variable] == end.coordinate(dimension))

@@ -4,7 +4,7 @@ use super::{Explorer, Failure, Outcome, Set};
 use crate::model::{Claim, Domain, Expr};
 use crate::unbounded::linear::{Constraint, Form, Relation};
 use crate::unbounded::product::Product;
-use crate::unbounded::space::{Location, State};
+use crate::unbounded::space::State;
 use crate::unbounded::words::{self, Atom, Words};
 use enforce_compiler::Diagnostic;
 use enforce_compiler::plan::duration_text;
@@ -148,11 +148,10 @@ impl Explorer {
 /// A line for each piece.
 impl fmt::Display for Set {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line = |(location, piece)| match &self.explorer.space.locations[location] {
-            Location::Running(listed, _) => Some(self.explorer.describe(listed, piece)),
-            Location::Fault(_) => None,
+        let line = |(location, piece): (usize, _)| {
+            Some(self.explorer.describe(self.explorer.space.locations[location].listed()?, piece))
         };
-        let lines: Vec<_> = self.region.pieces().filter_map(|one: (usize, _)| line(one)).collect();
+        let lines: Vec<_> = self.region.pieces().filter_map(line).collect();
         f.write_str(&if lines.is_empty() { "false".into() } else { lines.join(" ||\n") })
     }
 }

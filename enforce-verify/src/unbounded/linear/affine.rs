@@ -6,8 +6,8 @@
 use super::cell::Cell;
 use super::form::{Constraint, Form, Relation, fitting};
 use super::omega::project;
-use crate::engine::Decided;
-use crate::unbounded::region::{Accelerate, Direction, Effect};
+use crate::engine::{Decided, Direction};
+use crate::unbounded::region::{Accelerate, Effect};
 use crate::unbounded::work::Work;
 
 /// The highest power of a loop that is tried.
@@ -28,8 +28,33 @@ impl Affine {
 
     /// The dimensions of the state and the choices.
     fn width(&self) -> usize {
-        let forms = self.values.iter().chain(self.guard.iter().map(|one| &one.form));
-        forms.map(|form| form.coefficients().len()).fold(self.values.len(), usize::max)
+        self.forms().map(|form| form.coefficients().len()).fold(self.values.len(), usize::max)
+    }
+
+    fn forms(&self) -> impl Iterator<Item = &Form> {
+        self.values.iter().chain(self.guard.iter().map(|one| &one.form))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.forms().map(Form::bytes).sum()
+    }
+
+    /// One turn round a cycle, unless it has choices.
+    fn turn(cycle: &[&Affine], work: &Work) -> Decided<Option<Affine>> {
+        if cycle.iter().any(|one| one.width() > one.values.len()) {
+            return Ok(None);
+        }
+        work.spend(cycle.len() * cycle[0].values.len())?;
+        cycle[1..].iter().try_fold(cycle[0].clone(), |all, next| all.then(next)).map(Some)
+    }
+
+    /// The states of a cell that a turn takes no nearer to any of its bounds. If a turn has choices, all of it.
+    pub fn not_nearing(cycle: &[&Affine], cell: &Cell, work: &Work) -> Decided<Option<Cell>> {
+        let Some(turn) = Affine::turn(cycle, work)? else { return Ok(Some(cell.clone())) };
+        let change = |Constraint { relation, form }: &Constraint| {
+            Ok(Constraint { relation: *relation, form: form.after(&turn.values)?.less(form)? })
+        };
+        cell.and(&cell.constraints.iter().map(change).collect::<Decided<Vec<_>>>()?, work)
     }
 
     /// It, and then `next`. Neither has choices.
@@ -109,11 +134,8 @@ impl Effect for Affine {
 
 impl Accelerate for Affine {
     fn accelerate(cycle: &[&Affine], cell: &Cell, way: Direction, work: &Work) -> Decided<Vec<Cell>> {
-        if cell.dimensions == 0 || cycle.iter().any(|one| one.width() > cell.dimensions) {
-            return Ok(Vec::new());
-        }
-        work.spend(cycle.len() * cell.dimensions)?;
-        let once = cycle[1..].iter().try_fold(cycle[0].clone(), |all, next| all.then(next))?;
+        let once = if cell.dimensions == 0 { None } else { Affine::turn(cycle, work)? };
+        let Some(once) = once else { return Ok(Vec::new()) };
         let mut power = once.clone();
         for _ in 0..POWERS {
             work.spend(4 * cell.dimensions)?;

@@ -132,6 +132,12 @@ impl Piece for Cell {
         Cell { constraints: (0..self.dimensions).map(pin).collect(), ..self.clone() }
     }
 
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(self.sample())
+            + self.constraints.iter().map(|one| one.form.bytes()).sum::<usize>()
+    }
+
     /// Substitutes each equation into the other constraints, and drops those that the rest imply.
     fn tidied(self, work: &Work) -> Decided<Cell> {
         let mut constraints = self.constraints.to_vec();

@@ -33,7 +33,7 @@ fn too_large() -> Stop {
 }
 
 pub fn gcd(one: i64, other: i64) -> i64 {
-    crate::finite::gcd(one.unsigned_abs(), other.unsigned_abs()) as i64
+    crate::model::gcd(one.unsigned_abs(), other.unsigned_abs()) as i64
 }
 
 impl Form {
@@ -51,6 +51,11 @@ impl Form {
 
     pub fn coefficients(&self) -> &[i64] {
         &self.0[1..]
+    }
+
+    /// The memory of a constraint on it.
+    pub fn bytes(&self) -> usize {
+        size_of::<Constraint>() + if self.0.spilled() { self.0.capacity() * size_of::<i64>() } else { 0 }
     }
 
     pub fn as_constant(&self) -> Option<i64> {

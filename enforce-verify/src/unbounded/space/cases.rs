@@ -33,7 +33,7 @@ pub struct Course {
 pub struct Evaluator<'a> {
     pub model: &'a Model,
     pub layout: &'a Layout,
-    pub work: &'a Work,
+    pub work: &'a Work<'a>,
     /// Cleared when a product is replaced.
     pub is_exact: &'a Cell<bool>,
     /// Whether it asks what blocks, once all messages are lost. Otherwise courses that block are dropped.

@@ -62,13 +62,13 @@ fn with_arrays_channels_and_formulas() {
     }
 }
 
-fn counter_test(random: &mut Rng) -> String {
+pub fn counter_test(random: &mut Rng) -> String {
     let left = random.choice(["x", "y", "z", "x + y", "x - z", "2 * x - 3 * y", "(x + y) % 3", "x / 2"]).unwrap();
     format!("{left} {} {}", comparison(random), random.i8(-2..9))
 }
 
 /// Each step keeps the counters from -12 to 12.
-fn counter_model(random: &mut Rng) -> String {
+pub fn counter_model(random: &mut Rng) -> String {
     let edge = |random: &mut Rng| {
         let (mut guard, mut body) = (if random.bool() { counter_test(random) } else { "true".into() }, String::new());
         let names = random.choice([&["x"][..], &["y"], &["z"], &["x", "y"], &["y", "z"]]).unwrap();
@@ -163,7 +163,7 @@ fn with_clocks() {
     }
 }
 
-fn channel_model(random: &mut Rng) -> String {
+pub fn channel_model(random: &mut Rng) -> String {
     let edge = |random: &mut Rng| {
         let (channel, message) = (random.choice(['c', 'd']).unwrap(), random.u8(..2));
         match random.u8(..7) {

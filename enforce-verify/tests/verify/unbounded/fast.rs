@@ -42,6 +42,13 @@ fn a_product_with_a_parameter_is_decided_both_ways() {
 }
 
 #[test]
+fn a_parameter_of_a_product_can_have_either_sign() {
+    let adding = [("i < y", "i' = i + 1, p' = p + x")];
+    assert_eq!(answer("i, p, x, y", &adding, "i = 0 && p = 0 && y >= 0", "i >= y && p != x * y"), "holds");
+    assert_eq!(answer("i, p, x, y", &adding, "i = 0 && p = 0 && y = 3", "i = 2 && p > x * y"), "2");
+}
+
+#[test]
 fn a_number_past_64_bits_gives_no_answer() {
     let doubling = [("true", "x' = 4611686018427387904x")];
     assert_ne!(answer("x", &doubling, "x = 1", "x > 4611686018427387904"), "holds");

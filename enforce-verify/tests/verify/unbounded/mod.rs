@@ -3,6 +3,7 @@
 mod agreement;
 mod arithmetic;
 mod fast;
+mod liveness;
 mod models;
 
 use enforce_verify::{Design, Finding, Options, Selection, read_fast};

@@ -71,10 +71,10 @@ fn a_bounded_channel_can_carry_unbounded_values() {
 }
 
 #[test]
-fn formulas_see_counters_and_liveness_is_undecided() {
+fn formulas_see_counters() {
     let text = "model M { var n: int = 0; process P { state A { up if n < 50 { n += 2; } } } allow deadlock;
         require G (n == 4 -> X n == 6); require G (n == 50 -> X n != 50); require F n == 50; ctl EF n == 3; }";
-    assert_eq!(outcomes(text), "holds 25 undecided undecided");
+    assert_eq!(outcomes(text), "holds 25 holds undecided");
 }
 
 #[test]
@@ -83,6 +83,23 @@ fn an_enforcer_can_guard_an_unbounded_model() {
         model M { var n: int = 0; process P { state A { up { n += 1; } down { n -= 1; } } }
         guard Turns; invariant n == 0 || n == 1; invariant n == 0; }";
     assert!(outcomes(text).ends_with("holds holds holds 1"), "{}", outcomes(text));
+}
+
+#[test]
+fn nothing_holds_past_the_table_of_a_guard() {
+    let text = "property Few { event up(k: u8); var n: u32 = 0; enforce suppress;
+            automaton { accepting state S { up if n < 100000 { n += 1; } } } }
+        model M { var n: int = 0; process P { state A { up(k = 0) { n += 1; } } }
+        guard Few; allow deadlock; invariant n < 50000; }";
+    assert_eq!(outcomes(text), "undecided undecided undecided");
+}
+
+#[test]
+fn an_edge_that_waits_for_a_lost_message_has_no_fault() {
+    let text = "model M { channel c: bool lossy; var n: 0..=1 = 0; allow deadlock;
+        process P { state A { put if n == 0 { n += 1; send c(true); } get { n -= 1; receive c(_); } } } }";
+    assert_eq!(outcomes(text), "holds");
+    assert_eq!(outcomes(&text.replace("send c(true);", "send c(true); send c(true);")), "2");
 }
 
 #[test]

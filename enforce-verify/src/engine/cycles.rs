@@ -27,12 +27,14 @@ struct Component {
     needed: Marks,
 }
 
+type Visit<'v> = &'v mut dyn FnMut(&[u32]);
+
 struct Search<'g> {
     graph: &'g mut dyn Graph,
     /// For each node, one more than its position among the open nodes.
     places: Vec<u32>,
-    /// With none, the search ends at the first fair cycle. Otherwise this gathers the nodes of all.
-    on_cycles: Option<Vec<u32>>,
+    /// With none, the search ends at the first fair cycle. Otherwise this is given each fair component.
+    on_cycles: Option<Visit<'g>>,
 }
 
 /// The state of one depth-first search.
@@ -66,11 +68,9 @@ pub fn lasso(graph: &mut dyn Graph, starts: &[u32]) -> Decided<Option<Path>> {
     Ok(Some(Path { stem: Some(stem), ..path }))
 }
 
-/// The nodes on fair cycles that `starts` lead to.
-pub fn on_fair_cycles(graph: &mut dyn Graph, starts: &[u32]) -> Decided<Vec<u32>> {
-    let mut search = Search { graph, places: Vec::new(), on_cycles: Some(Vec::new()) };
-    search.components(starts, 0)?;
-    Ok(search.on_cycles.unwrap_or_default())
+/// Calls `visit` on the nodes of each largest set that `starts` lead to, and that a fair cycle goes through.
+pub fn fair_components(graph: &mut dyn Graph, starts: &[u32], visit: Visit<'_>) -> Decided<()> {
+    Search { graph, places: Vec::new(), on_cycles: Some(visit) }.components(starts, 0).map(drop)
 }
 
 impl Search<'_> {
@@ -116,7 +116,7 @@ impl Search<'_> {
                 members.iter().for_each(|&member| self.places[member as usize] = DONE);
                 return Ok(Some(found));
             } else if let (true, 0, Some(on_cycles)) = (may_be_fair, unmet, &mut self.on_cycles) {
-                on_cycles.extend_from_slice(members);
+                on_cycles(members);
             }
             stacks.open.truncate(position as usize);
         }

@@ -4,6 +4,9 @@ use crate::engine::{Decided, Marks};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
+/// What a search for a path keeps for each node, with room for its table to grow.
+const PARENT_BYTES: usize = 96;
+
 #[derive(Clone, Copy)]
 pub struct Arc {
     pub target: u32,
@@ -20,7 +23,7 @@ pub trait Graph {
     fn always_needed(&self) -> Marks;
 
     /// Says how much memory a search holds besides the graph's own.
-    fn set_overhead(&mut self, bytes: usize);
+    fn set_overhead(&mut self, _bytes: usize) {}
 }
 
 pub struct Path {
@@ -48,6 +51,7 @@ pub fn shortest(
         (VecDeque::from_iter(starts.iter().copied().filter(|&start| passable(start))), Vec::new());
     while let Some(node) = queue.pop_front() {
         arcs.clear();
+        graph.set_overhead(parents.capacity() * PARENT_BYTES);
         graph.arcs(node, &mut arcs)?;
         if let Some(&last) = arcs.iter().find(|&&arc| goal(arc)) {
             let back: Vec<_> = std::iter::successors(Some((node, last)), |(from, _)| parents[from]).collect();
