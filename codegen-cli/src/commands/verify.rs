@@ -45,7 +45,7 @@ pub struct Verify {
     /// The traces to compare on [default: infinite for formulas, finite for regexes and automata, or else all]
     #[arg(long, value_enum, requires = "question")]
     traces: Option<TraceLength>,
-    /// The engine to use [default: regions if the model is unbounded, or else the others in turn]
+    /// The engine to use [default: regions if the model is unbounded, or else whichever of the others is faster]
     #[arg(long, value_enum, conflicts_with = "question")]
     engine: Option<EngineName>,
     /// Give up a search past this many states
@@ -172,7 +172,7 @@ impl Verify {
         let selection =
             Selection { property: self.property.clone(), matching: self.only.clone(), guards: self.guard.clone() };
         let prepared = chosen.map(|model| Ok((&model.name.text, design.prepare(model, &selection)?)));
-        let prepared =
+        let mut prepared =
             prepared.collect::<std::result::Result<Vec<_>, Vec<_>>>().map_err(|errors| refuse(&errors, name, text))?;
         match (&self.model, prepared.is_empty()) {
             (Some(wanted), true) => return Err(error::unknown("model", wanted, &names)),
@@ -180,6 +180,12 @@ impl Verify {
                 return Err(Error::new(format!("`{name}` has no model")).help("add a `model`, or ask `--implies A B`"));
             }
             _ => {}
+        }
+        if let Some(wanted) = &self.only {
+            prepared.retain(|(_, verification)| verification.has_checks());
+            if prepared.is_empty() {
+                return Err(Error::new(format!("no check in `{name}` has `{wanted}` in its title")));
+            }
         }
         for (model, verification) in prepared {
             diagnostics::show(&verification.warnings, name, text);

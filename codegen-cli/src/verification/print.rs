@@ -80,6 +80,8 @@ impl<W: Write> Printer<'_, W> {
                     .initial_indent(&head)
                     .subsequent_indent(&indent);
                 let text = textwrap::fill(&changes.join(", "), lines.break_words(false)).replace('\0', " ");
+                // With nothing to wrap, there would be no line for the step.
+                let text = if changes.is_empty() { head } else { text };
                 text.lines().try_for_each(|line| writeln!(self.out, "{}", printable(line.trim_end())))?;
             } else if number == END_STEPS {
                 writeln!(

@@ -79,6 +79,20 @@ fn a_lasso_is_drawn_with_its_way_back() {
 }
 
 #[test]
+fn a_step_that_changes_nothing_is_printed() {
+    let done = verify("model M { process P { state A { idle; go -> B; } state B { rest; } } require F P.B; }", "");
+    assert!(done.out.contains("then, for ever:\n") && done.out.contains("  P: idle\n"), "{}", done.out);
+}
+
+#[test]
+fn only_passes_over_a_model_that_has_no_such_check() {
+    let model = |name| format!("model {name} {{ process {name} {{ state A {{ go; }} }} invariant {name}.A; }}");
+    let done = verify(&(model("One") + &model("Two")), "--only Two.A");
+    let out = done.fine();
+    assert!(out.contains("model Two") && !out.contains("model One"), "{out}");
+}
+
+#[test]
 fn a_limit_leaves_it_undecided_unless_something_fails() {
     let counter =
         "const TOP = 100000; model M { var n: 0..=TOP = 0; process P { state S { up { n = (n + 1) % TOP; } } } }";
