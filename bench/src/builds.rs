@@ -41,11 +41,11 @@ fn clean_build(package: &'static str) -> Result<f64> {
     Ok(seconds)
 }
 
-/// The time for the crate alone with its properties, less the time without. Nothing is incremental.
+/// The time for the crate alone with its properties, less the time without.
 fn added_by_properties(workshop: &Workshop, subcommand: &str) -> Result<f64> {
     let rebuild = |features| {
         tools::stdout(&mut workshop.cargo("clean"))?;
-        time(workshop.cargo(subcommand).args(["--features", features]).env("CARGO_INCREMENTAL", "0"))
+        time(workshop.cargo(subcommand).args(["--features", features]))
     };
     rebuild("")?; // This one also builds the dependencies.
     let (mut with, mut without) = (f64::INFINITY, f64::INFINITY);
@@ -78,6 +78,8 @@ impl Workshop {
         command.args(["--offline", "--package", self.package, "--target-dir"]).arg(self.target.path());
         // A wrapper such as sccache would make a clean build a cached one.
         command.env("RUSTC_WRAPPER", "");
+        // Cargo never builds a crate from a registry incrementally, but would ours, which come by their path.
+        command.env("CARGO_INCREMENTAL", "0");
         command
     }
 }

@@ -11,7 +11,7 @@ use crate::automata::{Automaton, Context, Graph, Sized, Vertex};
 use crate::check::{Formula, FormulaId};
 use crate::collections::{Gather, Map};
 use crate::diagram::{Diagram, Memo, Treat};
-use crate::plan::{Comparison, Edge, Judgement, Mechanism, RegisterKind, Term, TermKind, Test};
+use crate::plan::{Edge, Judgement, Mechanism, RegisterKind, Test};
 
 /// Why a mechanism cannot enforce a property.
 pub struct Obstacle {
@@ -179,13 +179,8 @@ fn starts_within(context: &mut Context, automaton: &Automaton, regions: &[Diagra
 pub fn with_limits_kept(context: &mut Context, automaton: &Automaton, invariants: &[FormulaId]) -> Automaton {
     let limit = |&invariant: &FormulaId| {
         let Formula::Condition(condition) = context.formulas[invariant] else { return None };
-        let Test::Data(Term { kind: TermKind::Compare(Comparison::AtMost | Comparison::Less, count, bound), .. }) =
-            &context.conditions[condition].test
-        else {
-            return None;
-        };
-        let (TermKind::Register(register), TermKind::Literal(_)) = (&count.kind, &bound.kind) else { return None };
-        let register = &context.plan.registers[*register];
+        let Test::Data(term) = &context.conditions[condition].test else { return None };
+        let register = &context.plan.registers[term.bounded_count()?];
         (register.setting.ages.from == 0).then(|| (condition as u32, register.right.clone()))
     };
     let (limits, mut game): (Vec<_>, _) = (invariants.iter().filter_map(limit).gather(), automaton.clone());

@@ -10,7 +10,7 @@ use super::region::followed;
 use crate::automata::{Automaton, Context, Graph, Sized, TooLarge, Vertex};
 use crate::collections::{Gather, Map};
 use crate::diagram::{Diagram, Memo, Treat};
-use crate::plan::{ClockBound, Comparison, Edge, Environment, Guard, Hopeless, Judgement, Plan, Prospects};
+use crate::plan::{ClockBound, Edge, Environment, Guard, Hopeless, Judgement, Plan, Prospects};
 use crate::plan::{Literal, RegisterKind, Term, TermKind, Test};
 use enforce_runtime::Datum;
 
@@ -80,8 +80,8 @@ fn without_risky_steps(context: &mut Context, automaton: &Automaton) -> Automato
 fn hopeless(context: &mut Context, automaton: &Automaton, reach: &Reach, event: usize) -> Sized<Vec<Diagram>> {
     let allowed = allowed(context, automaton, event, &|context, condition| match &context.conditions[condition].test {
         Test::Clock(_) if followed(&context.conditions, automaton, condition as u32).is_some() => Treat::Keep,
-        Test::Data(term) if is_about_the_call(term) && !term.can_fault() => Treat::Keep,
-        Test::Data(term) if is_limit(term) && at_rest(&context.plan, term, event) == Some(false) => {
+        Test::Data(term) if term.is_question() => Treat::Keep,
+        Test::Data(term) if term.bounded_count().is_some() && at_rest(&context.plan, term, event) == Some(false) => {
             Treat::Replace(Diagram::FALSE)
         }
         _ => Treat::Exists,
@@ -131,18 +131,6 @@ fn allowed(
     let (is_allowed, mut memo) = (|edge: usize| Diagram::constant(automaton.edges[edge].is_allowed()), Memo::default());
     let cells = (0..automaton.states.len()).map(|state| automaton.row(state)[event]);
     cells.map(|cell| context.diagrams.rewrite(cell, &|number| treats[number as usize], &is_allowed, &mut memo)).gather()
-}
-
-/// Whether the term reads nothing that can change while a call waits.
-fn is_about_the_call(term: &Term) -> bool {
-    !matches!(term.kind, TermKind::Register(_) | TermKind::Variable(_) | TermKind::Clock(_))
-        && term.children().into_iter().all(is_about_the_call)
-}
-
-/// Whether the term is an upper bound on a count, which no step can help to meet.
-fn is_limit(term: &Term) -> bool {
-    matches!(&term.kind, TermKind::Compare(Comparison::AtMost | Comparison::Less, count, bound)
-        if matches!((&count.kind, &bound.kind), (TermKind::Register(_), TermKind::Literal(_))))
 }
 
 /// The value of a boolean term at a step of `event` long after the one before, if that alone decides it.

@@ -119,11 +119,4 @@ impl Context {
     pub fn holds_at_start(&self, region: Diagram) -> bool {
         self.diagrams.evaluate(region, |condition| self.clock_bound(condition).at_most >= 0) == Diagram::TRUE
     }
-
-    pub fn clock_bound(&self, condition: u32) -> ClockBound {
-        match self.conditions[condition as usize].test {
-            Test::Clock(bound) => bound,
-            Test::Data(_) => unreachable!("regions test only clocks"),
-        }
-    }
 }

@@ -1,9 +1,9 @@
 //! The calls that no one machine of a gate rules out, but all of them together do. It searches their product.
 
 use super::gate;
-use crate::automata::{Automaton, Context, State};
+use crate::automata::{Automaton, Context, State, step_together};
 use crate::collections::{Gather, Interner, PushAll};
-use crate::diagram::{LEAF, TupleMemo};
+use crate::diagram::TupleMemo;
 use crate::plan::{Action, Hopeless, Judgement, Machine};
 
 /// Each case becomes an arm in generated code.
@@ -46,14 +46,12 @@ fn product(context: &mut Context, automata: &[Automaton]) -> Option<(Automaton, 
     context.diagrams.renew_budget();
     let Context { spec, diagrams, .. } = context;
     let (refused, mut memo) = (product.leaf(diagrams, 0, Judgement::Violates, None), TupleMemo::default());
+    let machines: Vec<_> = automata.iter().gather();
     tuples.intern(vec![0; automata.len()]);
     while let Some(states) = tuples.get(product.states.len()).cloned() {
         product.states.push(State::new(true));
         for event in 0..product.events {
-            let cells: Vec<_> = automata.iter().zip(&states).map(|(one, &state)| one.row(state)[event]).gather();
-            let cell = diagrams.combine(&cells, LEAF, &mut memo, &mut |diagrams, leaves| {
-                let edges: Vec<_> =
-                    automata.iter().zip(leaves).map(|(one, &leaf)| one.edges[diagrams.number(leaf)]).gather();
+            let cell = step_together(diagrams, &machines, (&states, event), &mut memo, &mut |diagrams, edges| {
                 if edges.iter().any(|edge| edge.judgement != Judgement::Fine) {
                     return refused;
                 }
@@ -67,5 +65,5 @@ fn product(context: &mut Context, automata: &[Automaton]) -> Option<(Automaton, 
         }
         (tuples.len() <= MOST_STATES && diagrams.within_budget().is_ok()).then_some(())?;
     }
-    Some((product, tuples.to_vec()))
+    Some((product, tuples.into_vec()))
 }

@@ -132,15 +132,13 @@ impl Graph {
     /// For each vertex, whether a path leads from it to a `goal`, with every vertex before the goal `passable`.
     pub fn reaching(&self, goal: &dyn Fn(Vertex) -> bool, passable: &dyn Fn(Vertex) -> bool) -> Vec<bool> {
         let mut reaches: Vec<_> = (0..self.len()).map(|number| goal(self.vertex(number))).gather();
-        let mut stack: Vec<_> = (0..self.len()).filter(|&number| reaches[number]).gather();
-        while let Some(number) = stack.pop() {
+        spread(&mut reaches, &|number, found| {
             for &before in self.predecessors(number) {
-                if !reaches[before as usize] && passable(self.vertex(before as usize)) {
-                    reaches[before as usize] = true;
-                    stack.push(before as usize);
+                if passable(self.vertex(before as usize)) {
+                    found.push(before as usize);
                 }
             }
-        }
+        });
         reaches
     }
 
@@ -187,5 +185,19 @@ impl Graph {
             }
         }
         components
+    }
+}
+
+/// Widens `marked` to all that it leads to. `next` adds a vertex's neighbours to a list.
+pub fn spread(marked: &mut [bool], next: &dyn Fn(usize, &mut Vec<usize>)) {
+    let (mut stack, mut neighbours): (Vec<_>, _) =
+        ((0..marked.len()).filter(|&vertex| marked[vertex]).gather(), Vec::new());
+    while let Some(vertex) = stack.pop() {
+        next(vertex, &mut neighbours);
+        while let Some(neighbour) = neighbours.pop() {
+            if !std::mem::replace(&mut marked[neighbour], true) {
+                stack.push(neighbour);
+            }
+        }
     }
 }

@@ -6,12 +6,13 @@ pub mod formula;
 pub mod grammar;
 mod graph;
 mod minimise;
-pub mod query;
+mod product;
 pub mod regex;
 pub mod timed;
 
-pub use graph::{Graph, Vertex};
+pub use graph::{Graph, Vertex, spread};
 pub use minimise::minimise;
+pub use product::step_together;
 
 use crate::check::{Formula, FormulaId, Formulas, Spec};
 use crate::collections::{Gather, Interner, Map, PushAll};
@@ -174,12 +175,6 @@ impl Context {
         self.plan.actions.truncate(actions);
         self.plan.registers.truncate(registers);
         self.conditions.truncate(conditions);
-    }
-
-    /// The clocks that an edge resets, as bits.
-    pub fn resets(&self, edge: Edge) -> u64 {
-        let resets = edge.action.iter().flat_map(|&action| &self.plan.actions[action as usize].resets);
-        resets.fold(0, |all, clock| all | 1 << clock)
     }
 
     /// When a formula about one step holds of `event`.

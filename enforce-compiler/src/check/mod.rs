@@ -11,6 +11,7 @@ mod grammar;
 mod mechanism;
 mod operand;
 mod quantifier;
+mod query;
 mod regex;
 mod registers;
 mod spec;

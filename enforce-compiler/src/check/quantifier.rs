@@ -1,9 +1,10 @@
 //! Formulas with quantifiers: checks one, has it compiled, and leaves a condition on its register in its place.
 
 use super::operand::Operand;
+use super::query::{Argument, Claim, Claims, Node, Obstacle};
 use super::{Checker, Formula, FormulaId, Symbol};
-use crate::automata::query::{Argument, Claim, Claims, Node, Obstacle};
 use crate::collections::{Gather, PushAll};
+
 use crate::pattern::as_written;
 use crate::plan::{Ages, Comparison, RegisterKind, Term, TermKind, Type, Value};
 use crate::syntax::ast::{Expr, ExprKind, Infix, Prefix, Quantifier};

@@ -3,7 +3,7 @@
 use super::{Conditions, FormulaId, Formulas};
 use crate::Span;
 use crate::collections::Interner;
-use crate::plan::{Bound, Plan};
+use crate::plan::{Bound, ClockBound, Edge, Plan, Test};
 
 #[derive(Clone, Default)]
 pub struct Spec {
@@ -94,4 +94,19 @@ pub struct EdgeSpec {
     pub condition: FormulaId,
     pub target: usize,
     pub action: Option<u32>,
+}
+
+impl Spec {
+    /// The clocks that an edge resets, as bits.
+    pub fn resets(&self, edge: Edge) -> u64 {
+        let resets = edge.action.iter().flat_map(|&action| &self.plan.actions[action as usize].resets);
+        resets.fold(0, |all, clock| all | 1 << clock)
+    }
+
+    pub fn clock_bound(&self, condition: u32) -> ClockBound {
+        match self.conditions[condition as usize].test {
+            Test::Clock(bound) => bound,
+            Test::Data(_) => unreachable!("callers know that it tests clocks"),
+        }
+    }
 }

@@ -1,7 +1,14 @@
 //! An irredundant disjunctive form of a boolean diagram (Minato and Morreale), for people to read.
 
 use super::{Diagram, Diagrams};
-use crate::plan::Literal;
+/// A condition with the answer that it must have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Literal {
+    /// Its position in the plan's conditions.
+    pub condition: usize,
+    /// The answer.
+    pub holds: bool,
+}
 
 impl Diagrams {
     /// Conjunctions whose disjunction is `function`; nothing if it takes more than `most`.

@@ -6,6 +6,7 @@
 mod cover;
 mod rewrite;
 
+pub use cover::Literal;
 pub use rewrite::{Memo, Treat, TupleMemo};
 
 use crate::limits;

@@ -14,6 +14,7 @@ mod term;
 mod transitions;
 mod value;
 
+pub use crate::diagram::Literal;
 pub use bounded::{Ages, Bound, Circuit, Node, Operator, Register, RegisterKind, Setting, Shape, Storage};
 pub use codes::Codes;
 pub use condition::{ClockBound, Condition, Test, UNITS, duration_text};
@@ -29,7 +30,7 @@ pub use table::{
 };
 pub(crate) use term::NoNames;
 pub use term::{Arithmetic, Comparison, Environment, Term, TermKind};
-pub use transitions::{Guard, Literal, Transition, Transitions};
+pub use transitions::{Guard, Transition, Transitions};
 pub use value::{Integer, Type, Value};
 
 use crate::Span;

@@ -7,8 +7,8 @@ pub use enforce_runtime::correct::{Advice, Chance, Constraint, Driver, Kind, Lap
 
 /// What the runtime's [`Rules`] borrow, and the questions that turn a step into answers.
 ///
-/// If it [is small](Self::has_small_driver), the driver below runs it with look-ups, tests of constraints and a maximum
-/// of timestamps. `enforce_runtime::correct::driver` is its Rust.
+/// If it is solved and its driver is `Earliest`, the driver below runs it with look-ups, tests of constraints and a
+/// maximum of timestamps. `enforce_runtime::correct::driver` is its Rust.
 ///
 /// # Steps
 ///
@@ -133,11 +133,6 @@ impl Table {
             }),
             solution: self.solution.as_ref().map(Solved::solution),
         }
-    }
-
-    /// Whether it is solved, and runs with no operation on zones.
-    pub fn has_small_driver(&self) -> bool {
-        self.driver == Driver::Earliest && self.solution.is_some()
     }
 
     /// The moves out of `state` on `event`.

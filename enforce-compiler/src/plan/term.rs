@@ -141,6 +141,23 @@ impl Term {
         matches!(self.kind, TermKind::Register(_)) || self.children().into_iter().any(Term::reads_register)
     }
 
+    /// Whether a step's data alone decide it, and it cannot fault.
+    pub(crate) fn is_question(&self) -> bool {
+        self.reads_only_data() && !self.can_fault()
+    }
+
+    pub(crate) fn reads_only_data(&self) -> bool {
+        !matches!(self.kind, TermKind::Variable(_) | TermKind::Register(_) | TermKind::Clock(_))
+            && self.children().into_iter().all(Term::reads_only_data)
+    }
+
+    /// The register of `count < n` or `count <= n`, which no step can help to meet.
+    pub(crate) fn bounded_count(&self) -> Option<usize> {
+        let TermKind::Compare(Comparison::AtMost | Comparison::Less, count, bound) = &self.kind else { return None };
+        let (&TermKind::Register(register), TermKind::Literal(_)) = (&count.kind, &bound.kind) else { return None };
+        Some(register)
+    }
+
     /// The operands.
     pub fn children(&self) -> Vec<&Term> {
         match &self.kind {

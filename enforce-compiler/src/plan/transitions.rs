@@ -2,17 +2,8 @@
 
 use super::{Branch, Edge, Judgement, Machine, Plan, Test};
 use crate::collections::{Gather, Map};
-use crate::diagram::{Diagram, Diagrams};
+use crate::diagram::{Diagram, Diagrams, Literal};
 use enforce_runtime::zone::Zone;
-
-/// A condition with the answer that it must have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Literal {
-    /// Its position in the plan's conditions.
-    pub condition: usize,
-    /// The answer.
-    pub holds: bool,
-}
 
 /// When an edge is taken: any of these conjunctions. `[[]]` is always.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -69,16 +69,21 @@ impl Emitter<'_> {
     /// Statements that bind `number` to the event's position and a local to each input. What the event lacks is a
     /// zero that no machine tests.
     pub(super) fn unpack_event(&self) -> TokenStream {
-        let locals = self.plan.inputs.iter().map(term::input_name);
-        let arms = self.plan.events.iter().enumerate().map(|(number, event)| {
-            let values = self.plan.inputs.iter().enumerate().map(|(place, input)| match event.has(place) {
-                true => quote::ToTokens::into_token_stream(term::input_name(input)),
-                false => term::literal(input.ty, &input.ty.zero()),
-            });
-            let (pattern, number) = (self.pattern(event), index(number));
-            quote!(#pattern => (#number, #(#values),*),)
+        let locals = self.plan.inputs.iter().enumerate().map(|(place, input)| {
+            let (name, zero) = (term::input_name(input), term::literal(input.ty, &input.ty.zero()));
+            if self.plan.events.iter().all(|event| event.has(place)) {
+                quote!(let #name;)
+            } else {
+                quote!(let mut #name = #zero;)
+            }
         });
-        quote!(let (number, #(#locals),*) = match event { #(#arms)* }; let number: usize = number;)
+        let arms = self.plan.events.iter().enumerate().map(|(number, event)| {
+            let (variant, fields, number) = (self.variant(event), self.inputs(event).map(field), index(number));
+            let carried: Vec<_> = self.inputs(event).map(|input| format_ident!("carried_{}", input.name)).gather();
+            let locals = self.inputs(event).map(term::input_name);
+            quote!(#variant { #(#fields: #carried),* } => { #(#locals = #carried;)* #number })
+        });
+        quote!(#(#locals)* let number: usize = match event { #(#arms)* };)
     }
 
     pub(super) fn event_info(&self) -> TokenStream {

@@ -63,13 +63,13 @@ impl Emitter<'_> {
             ((!is_known || word < 64) && legal.wrapping_shr(word as u32) & 1 == 1, (word & keep).wrapping_add(add))
         } else)
         });
-        let (ty, unpack) = (self.word_type(), self.unpack_event());
+        let ty = self.word_type();
         let wraps = self.layout.halted.unwrap_or(self.layout.violated).shift >= 6 && bits <= 6;
         let guard = wraps.then(|| quote!(let fine = fine & (word < 64);));
         quote! {
             #[inline(always)]
             fn quick_step(&self, state: &mut #ty, event: Self::Event<'_>, _: rt::Moment, is_known: bool) -> bool {
-                #unpack
+                let number = self.event_number(event);
                 let word = *state;
                 let (fine, next): (bool, #ty) = #by_sum { #lookup };
                 #guard

@@ -20,7 +20,7 @@ pub fn imports() -> TokenStream {
         "use ::core::{{mem::{{{locals}}}, option::Option::{{self, None, Some}}, primitive::{{{PRIMITIVES}}}}};
          use ::enforce::runtime as rt;"
     );
-    imports.parse().expect("our own text is tokens")
+    super::term::tokens(&imports)
 }
 
 #[cfg(test)]
@@ -29,8 +29,8 @@ mod tests {
     use enforce_compiler::{Depth, Source, compile};
     use syn::visit_mut::VisitMut;
 
-    const PREFIXES: [&str; 10] =
-        ["breach_", "in_", "var_", "new_", "reset_", "to_", "left_", "right_", "register_", "circuit_"];
+    const PREFIXES: [&str; 11] =
+        ["breach_", "carried_", "in_", "var_", "new_", "reset_", "to_", "left_", "right_", "register_", "circuit_"];
 
     struct Listed;
 

@@ -6,7 +6,7 @@
 mod futures;
 mod product;
 
-use super::{Part, Parts, rules};
+use super::{Part, Parts};
 use crate::automata::{Automaton, Context, Graph, Sized, formula};
 use crate::check::{Body, Demands, Formula, FormulaId, Formulas};
 use crate::collections::{Gather, Order};
@@ -50,7 +50,7 @@ fn are_plain(context: &Context, parts: &[Part]) -> bool {
     parts.iter().all(|Part { automaton, is_undecided, .. }| {
         let graph = Graph::new(&context.diagrams, automaton);
         let mut tests = graph.decisions.iter().map(|decision| &context.conditions[decision.condition as usize].test);
-        tests.all(|test| matches!(test, Test::Data(term) if rules::is_question(term)))
+        tests.all(|test| matches!(test, Test::Data(term) if term.is_question()))
             && !is_undecided
             && graph.edges.iter().all(|edge| edge.action.is_none())
             && automaton.states.iter().all(|one| one.label.deadlines.is_empty() && one.label.settled.is_constant())

@@ -1,9 +1,9 @@
 //! The product of a property's machines, with its guards still as diagrams.
 
 use crate::analysis::{Part, Parts, enforce, parts, verdicts};
-use crate::automata::{Context, minimise};
+use crate::automata::{Context, minimise, step_together};
 use crate::collections::{Gather, Interner};
-use crate::diagram::{Diagram, LEAF, Memo, Treat, TupleMemo};
+use crate::diagram::{Diagram, Memo, Treat, TupleMemo};
 use crate::limits;
 use crate::plan::{Judgement, TermKind, Test};
 
@@ -33,8 +33,6 @@ impl Joint {
     pub fn of(context: &mut Context, parts: &[Part]) -> Option<Joint> {
         let machines: Vec<_> = parts.iter().map(|part| &part.automaton).gather();
         let overdue: Vec<_> = machines.iter().map(|machine| verdicts::overdue(context, machine)).gather();
-        let resets: Vec<Vec<_>> =
-            machines.iter().map(|machine| machine.edges.iter().map(|&edge| context.resets(edge)).gather()).gather();
 
         let (mut tuples, mut effects) = (Interner::default(), Interner::<Effect>::default());
         let (events, diagrams) = (context.plan.events.len(), &mut context.diagrams);
@@ -44,16 +42,16 @@ impl Joint {
             let late =
                 overdue.iter().zip(&states).fold(Diagram::FALSE, |any, (own, &state)| diagrams.or(any, own[state]));
             for event in 0..events {
-                let own: Vec<_> =
-                    machines.iter().zip(&states).map(|(machine, &state)| machine.row(state)[event]).gather();
-                let in_time = diagrams.combine(&own, LEAF, &mut memo, &mut |diagrams, leaves| {
-                    let numbers: Vec<_> = leaves.iter().map(|&leaf| diagrams.number(leaf)).gather();
-                    let edges = machines.iter().zip(&numbers).map(|(machine, &number)| machine.edges[number]);
-                    let targets = edges.map(|edge| (edge.judgement == Judgement::Fine).then_some(edge.target as usize));
-                    let reset = resets.iter().zip(&numbers).fold(0, |all, (own, &number)| all | own[number]);
-                    let effect = targets.gather::<Option<_>>().map(|targets| (tuples.intern(targets) as u32, reset));
-                    diagrams.leaf(effects.intern(effect))
-                });
+                let in_time =
+                    step_together(diagrams, &machines, (&states, event), &mut memo, &mut |diagrams, edges| {
+                        let targets = edges
+                            .iter()
+                            .map(|edge| (edge.judgement == Judgement::Fine).then_some(edge.target as usize));
+                        let reset = edges.iter().fold(0, |all, &edge| all | context.spec.resets(edge));
+                        let effect =
+                            targets.gather::<Option<_>>().map(|targets| (tuples.intern(targets) as u32, reset));
+                        diagrams.leaf(effects.intern(effect))
+                    });
                 cells.push(diagrams.choose(late, refused, in_time));
             }
             (tuples.len() <= limits::JOINT_STATES && diagrams.within_budget().is_ok()).then_some(())?;

@@ -11,7 +11,6 @@ mod safety;
 mod start;
 mod unfold;
 
-pub use moves::is_question;
 pub use queues::solve;
 pub use safety::is_safe_at_start;
 

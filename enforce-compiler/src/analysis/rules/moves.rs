@@ -70,23 +70,13 @@ fn unfit(context: &Context, parts: &Parts, Literal { condition, holds }: Literal
     Obstacle::new(context, requirement, &reason, None, help)
 }
 
-/// Whether a step's data alone decide `term`, and it cannot fault.
-pub fn is_question(term: &Term) -> bool {
-    reads_only_data(term) && !term.can_fault()
-}
-
-fn reads_only_data(term: &Term) -> bool {
-    !matches!(term.kind, TermKind::Variable(_) | TermKind::Register(_) | TermKind::Clock(_))
-        && term.children().into_iter().all(reads_only_data)
-}
-
 /// Whether `term` bounds a sliding window from above, so that a driver can follow it with no clock.
 pub fn is_limit(plan: &Plan, term: &Term) -> bool {
     upper_bound(term).is_some_and(|(register, most, _)| {
         let Register { kind, setting, left, right, .. } = &plan.registers[register];
         matches!(kind, RegisterKind::Window | RegisterKind::Latest)
             && left.kind == TermKind::Literal(Value::Bool(true))
-            && (most >= 0 && setting.ages.from == 0 && setting.ages.ends() && is_question(right))
+            && (most >= 0 && setting.ages.from == 0 && setting.ages.ends() && right.is_question())
     })
 }
 
@@ -160,7 +150,7 @@ impl Writer {
                     guard.push(bound.constraint(literal.holds));
                     clocks |= bound.clocks();
                 }
-                Test::Data(term) if reads_only_data(term) && !self.hides_a_listed_signal(&context.plan, term) => {
+                Test::Data(term) if term.reads_only_data() && !self.hides_a_listed_signal(&context.plan, term) => {
                     *if literal.holds { &mut step.yes } else { &mut step.no } |= 1 << self.ask(term);
                 }
                 Test::Data(term) => {

@@ -5,7 +5,7 @@ use super::joint::{self, Joint};
 use super::moves;
 use crate::analysis::enforce::Obstacle;
 use crate::analysis::{Parts, assume};
-use crate::automata::Context;
+use crate::automata::{Context, spread};
 use crate::collections::{Gather, PushAll};
 use crate::diagram::{Diagram, LEAF, TupleMemo};
 use crate::limits;
@@ -111,10 +111,6 @@ fn live(context: &Context, joint: &Joint) -> Vec<bool> {
 
 /// Widens `marked` to all that leads to it, given what comes `before` each vertex.
 fn leading_to(mut marked: Vec<bool>, before: &[Vec<usize>]) -> Vec<bool> {
-    let mut stack: Vec<_> = (0..marked.len()).filter(|&vertex| marked[vertex]).gather();
-    while let Some(vertex) = stack.pop() {
-        stack
-            .push_all(before[vertex].iter().copied().filter(|&earlier| !std::mem::replace(&mut marked[earlier], true)));
-    }
+    spread(&mut marked, &|vertex, found| found.extend_from_slice(&before[vertex]));
     marked
 }

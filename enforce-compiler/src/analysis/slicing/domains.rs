@@ -4,6 +4,7 @@
 
 use super::effects::Effects;
 use super::marks::Marks;
+use crate::automata::spread;
 use crate::collections::{Gather, Map, PushAll};
 use crate::limits;
 use crate::plan::Keys;
@@ -105,14 +106,12 @@ impl Reached {
 /// Adds the states that an instance comes to with no new key.
 fn close(effects: &Effects<'_>, keys: Keys, all: &mut States) {
     for (machine, states) in effects.plan.machines.iter().zip(all) {
-        let mut stack: Vec<_> = (0..states.len()).filter(|&state| states[state]).gather();
-        while let Some(state) = stack.pop() {
+        spread(states, &|state, found| {
             let events = effects.events().filter(|&event| effects.keys[event] & !keys == 0);
             let by_step = events.flat_map(|event| effects.edges(machine, state, event)).map(|edge| edge.target);
             let by_time = machine.states[state].deadlines.iter().map(|deadline| deadline.target);
             let by_rest = machine.prospects.idle_states.contains(&state).then_some(0);
-            let targets = by_step.chain(by_time).chain(by_rest).map(|target| target as usize);
-            stack.push_all(targets.filter(|&target| !std::mem::replace(&mut states[target], true)));
-        }
+            found.push_all(by_step.chain(by_time).chain(by_rest).map(|target| target as usize));
+        });
     }
 }

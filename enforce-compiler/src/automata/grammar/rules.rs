@@ -3,7 +3,7 @@
 //! The LR construction runs on these, so `*`, `?` and `|` inside one rule never cause a conflict by themselves.
 
 use super::letters::Letters;
-use crate::automata::{Context, Sized, TooLarge};
+use crate::automata::{Context, Sized, TooLarge, spread};
 use crate::check::{Phrase, Rule};
 use crate::collections::{Gather, Interner, Map, PushAll, Set};
 use crate::{Diagnostic, limits};
@@ -167,12 +167,11 @@ impl Net {
 
     /// The rules that no word uses.
     pub fn warnings(&self, rules: &[Rule]) -> Vec<Diagnostic> {
-        let (mut seen, mut pending) = (vec![false; self.places.len()], vec![0]);
-        while let Some(place) = pending.pop() {
-            if !std::mem::replace(&mut seen[place], true) {
-                pending.push_all(self.places[place].edges.iter().flat_map(|&edge| self.operands(edge)));
-            }
-        }
+        let mut seen = vec![false; self.places.len()];
+        seen[0] = true;
+        spread(&mut seen, &|place, found| {
+            found.push_all(self.places[place].edges.iter().flat_map(|&edge| self.operands(edge)))
+        });
         let warn = |(rule, &start): (&Rule, &usize)| {
             let (fault, help) = match self.places[start].is_productive {
                 true => ("is used by no word of the first rule", "use it, or remove it"),

@@ -62,7 +62,7 @@ fn tested<'c>(context: &'c Context, parts: &[Part]) -> impl Iterator<Item = &'c 
 
 /// Whether a table cannot hold the machines as they are.
 pub fn is_needed(context: &Context, parts: &[Part], keeps_limits: bool) -> bool {
-    let fits = |term: &Term| moves::is_question(term) || keeps_limits && moves::is_limit(&context.plan, term);
+    let fits = |term: &Term| term.is_question() || keeps_limits && moves::is_limit(&context.plan, term);
     let may_not_fit = |test: &Test| matches!(test, Test::Data(term) if !fits(term));
     !context.plan.variables.is_empty()
         || context.conditions.iter().any(|one| may_not_fit(&one.test)) && !tested(context, parts).all(fits)

@@ -59,7 +59,7 @@ impl<'a> Step<'a> {
         while self.context.diagrams.top(diagram) != LEAF {
             let condition = self.context.diagrams.top(diagram);
             let holds = match self.context.conditions[condition as usize].test.clone() {
-                Test::Data(term) if moves::is_question(&term) => self.decide(condition)?,
+                Test::Data(term) if term.is_question() => self.decide(condition)?,
                 Test::Data(term) if self.unfolder.keeps_limits && moves::is_limit(&self.context.plan, &term) => {
                     self.decide(condition)?
                 }
