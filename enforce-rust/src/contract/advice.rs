@@ -3,7 +3,7 @@
 use super::clause::{Check, Checks};
 use super::syntax::{Claim, Clause, Condition};
 use super::validate::{Owner, retain_valid};
-use super::{Setting, Written, docs, frame, invariant, loops, recursion, traits};
+use super::{Setting, Written, all_of, docs, frame, invariant, joined, loops, recursion, traits};
 use crate::item::Function;
 use crate::weave::Advice;
 use enforce_runtime::Obligation;
@@ -74,31 +74,42 @@ fn preconditions<'c>(
         advice.sees_caller = true;
     }
 
-    let (mut cases, mut conditions, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut cases, mut conditions, mut texts, mut none, mut written) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for clause in clauses {
         let Claim::Case(case) = &clause.claim else { continue };
-        let (applies, mut parts) = (checks.fresh("case"), check(clause).conditions());
-        parts.extend(requirements(case).map(|(clause, condition)| checks.holds(clause, condition)));
-        advice.on_call.extend(quote!(let #applies: bool = #(#parts &&)* true;));
-        conditions.extend(requirements(case).map(|(_, condition)| condition));
-        texts.push(requirements(case).map(|(_, one)| one.source.to_string()).collect::<Vec<_>>().join(", "));
+        let (applies, mut parts, mut text) = (checks.fresh("case"), check(clause).conditions(), Vec::new());
+        for (clause, condition) in requirements(case) {
+            parts.push(checks.holds(clause, condition));
+            conditions.push(condition);
+            text.push(condition.source.to_string());
+        }
+        let holds = all_of(&parts).unwrap_or(quote!(true));
+        advice.on_call.extend([quote!(let #applies: bool = #holds;)]);
+        texts.push(text.join(", "));
+        none.push(quote!(!#applies));
+        written.push(clause);
         cases.push((&case[..], quote!(#applies)));
     }
-    if let Some(first) = clauses.iter().find(|clause| matches!(clause.claim, Claim::Case(_))) {
-        let (first, applies) =
-            (Clause { message: Some("no case applies".into()), ..first.clone() }, cases.iter().map(|case| &case.1));
-        let check = Check { applies: so_far.as_ref(), excuse, ..Check::new(Obligation::Precondition, &first) };
-        let (is_on, fail) = (check.conditions(), checks.fail_together(&check, &texts.join("; "), &conditions));
-        advice.on_call.extend(quote!(if #(#is_on &&)* #(!#applies)&&* { #fail }));
+    if !written.is_empty() {
+        let whole = Clause::summing_up(&written, Claim::Case(Vec::new()), Some("no case applies".into()));
+        let check = Check { applies: so_far.as_ref(), excuse, ..Check::new(Obligation::Precondition, &whole) };
+        let (is_on, fail) = (check.and_then(), checks.fail_together(&check, &texts.join("; "), &conditions));
+        let none = joined(&none, quote!(&&));
+        advice.on_call.extend([quote!(if #is_on #none { #fail })]);
         advice.sees_caller = true;
     }
     cases
 }
 
-fn requirements(clauses: &[Clause]) -> impl Iterator<Item = (&Clause, &Condition)> {
-    clauses.iter().filter_map(|clause| {
-        if let Claim::Requires(condition) = &clause.claim { Some((clause, condition)) } else { None }
-    })
+fn requirements(clauses: &[Clause]) -> Vec<(&Clause, &Condition)> {
+    let mut all = Vec::new();
+    for clause in clauses {
+        if let Claim::Requires(condition) = &clause.claim {
+            all.push((clause, condition));
+        }
+    }
+    all
 }
 
 fn exits(
@@ -121,5 +132,5 @@ fn exits(
         };
         code.extend([checks.check(&Check { applies, ..Check::new(Obligation::Postcondition, clause) }, condition)]);
     }
-    advice.on_result.extend(frame::check(checks, clauses, applies).map_err(|error| errors.push(error)).ok().flatten());
+    errors.extend(frame::check(checks, clauses, applies, &mut advice.on_result).err());
 }

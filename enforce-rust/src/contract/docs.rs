@@ -2,11 +2,12 @@
 
 use super::syntax::{Claim, Clause, Rust};
 use crate::item::Attribute;
+use enforce_compiler::collections::Gather;
 use quote::quote;
 
 /// What a clause says, without its keyword where the report gives that.
 pub fn statement(clause: &Clause) -> String {
-    let list = |items: &[Rust]| items.iter().map(Rust::to_string).collect::<Vec<_>>().join(", ");
+    let list = |items: &[Rust]| items.iter().map(Rust::to_string).gather::<Vec<_>>().join(", ");
     match &clause.claim {
         Claim::Requires(one) | Claim::Ensures(one) | Claim::Invariant(one) | Claim::Constraint(one) => {
             one.source.to_string()

@@ -5,11 +5,11 @@
 //! plainly only reads it.
 
 use super::clause::{Check, Checks, holds_unique, is_usual_method, only_borrows};
-use super::syntax::operators::{block_of, past_fields, past_pattern};
-use super::syntax::{Claim, Clause, Rust, text};
-use super::{docs, runtime};
+use super::syntax::operators::{block_of, first_of, past_fields, past_pattern, without_stars};
+use super::syntax::{Claim, Clause, text};
+use super::{docs, inputs, runtime};
 use crate::item::{Function, Parameter, is_primitive};
-use crate::token::{self, Kind, Token, at, before, find_name, has, is_macro_call, is_name, past_function};
+use crate::token::{self, Concatenate, Kind, Token, at, before, find_name, has, is_macro_call, is_name, past_function};
 use crate::weave::local;
 use enforce_runtime::Obligation;
 use proc_macro2::{Span, TokenStream};
@@ -25,26 +25,32 @@ struct Watched {
     calls: Vec<Token>,
 }
 
-/// The statements for the exit. Those for the entry go to `checks`.
+/// Adds the statements for the exit to `code`. Those for the entry go to `checks`.
 pub fn check(
     checks: &mut Checks<'_>,
     clauses: &[Clause],
     applies: Option<&TokenStream>,
-) -> syn::Result<Option<TokenStream>> {
-    let frames = clauses
-        .iter()
-        .filter_map(|one| if let Claim::Assignable(places) = &one.claim { Some((one, places)) } else { None });
-    let Some((first, _)) = frames.clone().next() else { return Ok(None) };
-    let places: Vec<Rust> = frames.flat_map(|(_, places)| places.iter().cloned()).collect();
-    let listed: Vec<_> = places.iter().map(without_stars).collect();
-    let clause = Clause { claim: Claim::Assignable(places.clone()), ..first.clone() };
+    code: &mut TokenStream,
+) -> syn::Result<()> {
+    let (mut frames, mut places, mut listed) = (Vec::new(), Vec::new(), Vec::new());
+    for clause in clauses {
+        let Claim::Assignable(own) = &clause.claim else { continue };
+        frames.push(clause);
+        for place in own {
+            places.push(place.clone());
+            listed.push(without_stars(&place.0));
+        }
+    }
+    let Some(first) = frames.first() else { return Ok(()) };
+    let clause = Clause::summing_up(&frames, Claim::Assignable(places), first.message.clone());
     let (check, function) = (Check { applies, ..Check::new(Obligation::Frame, &clause) }, checks.function);
-    // This is where rustc finds a field that does not exist.
-    let named: Vec<_> = listed.iter().map(|place| checks.expression(&clause, place)).collect();
-    checks.at_entry.extend((!named.is_empty()).then(|| quote!(if false { #(let _ = &#named;)* })));
+    for place in &listed {
+        // This is where rustc finds a field that does not exist.
+        let named = checks.expression(&clause, place);
+        checks.at_entry.extend([quote!(if false { let _ = &#named; })]);
+    }
 
-    let mut code = TokenStream::new();
-    for parameter in function.signature.receiver().into_iter().chain(function.signature.parameters()) {
+    for parameter in inputs(function) {
         let Some(root) = parameter.pattern.last().filter(|root| root.is_word()) else { continue };
         let is_unique = match parameter.reference() {
             Some(reference) if !reference.is_unique && (checks.is_const() || is_primitive(reference.to)) => continue,
@@ -72,14 +78,10 @@ pub fn check(
             // The trial calls are not in an `unsafe` block.
             one.may_be_written |= !one.calls.is_empty()
                 && (function.signature.has_qualifier("unsafe") || has(function.body.inside(), "unsafe"));
-            code.extend(watch(checks, &check, parameter, &one, &listed));
+            code.extend([watch(checks, &check, root, &one, &listed)]);
         }
     }
-    Ok(Some(code))
-}
-
-fn without_stars(place: &Rust) -> &[Token] {
-    &place.0[place.0.iter().take_while(|one| one.is("*")).count()..]
+    Ok(())
 }
 
 /// A call such as `self.cache.get(key)` is taken for a read by its name. So where no frame lists the place, the body
@@ -91,7 +93,7 @@ pub fn share_reads(function: &mut Function, clauses: &[Clause]) {
             if let Claim::Assignable(places) = &clause.claim {
                 has_frame = true;
                 for place in places {
-                    let place = without_stars(place);
+                    let place = without_stars(&place.0);
                     listed.push(text(&place[..past_fields(place, 0)]) + ".");
                 }
             } else if let Claim::Case(case) = &clause.claim {
@@ -105,10 +107,8 @@ pub fn share_reads(function: &mut Function, clauses: &[Clause]) {
         return;
     }
     let is_unique = |name: &Token| {
-        let mut all = function.signature.receiver().into_iter().chain(function.signature.parameters());
-        all.any(|one| {
-            before(&one.pattern, one.pattern.len()) == name.text() && one.reference().is_some_and(|to| to.is_unique)
-        })
+        let binds = |one: &&Parameter| before(&one.pattern, one.pattern.len()) == name.text();
+        inputs(function).iter().any(|one| binds(one) && one.reference().is_some_and(|to| to.is_unique))
     };
     let body = token::rewritten(function.body.inside(), &mut |tokens, place| {
         if let Some(end) = past_function(tokens, place).or(is_macro_call(tokens, place).then_some(place + 3)) {
@@ -118,7 +118,8 @@ pub fn share_reads(function: &mut Function, clauses: &[Clause]) {
         let end = past_fields(tokens, place);
         let (path, code) = (text(&tokens[place..end]) + ".", token::stream(&tokens[place..end]));
         let is_listed = listed.iter().any(|one| path.starts_with(one) || one.starts_with(&path));
-        (at(tokens, end) == "." && only_borrows(at(tokens, end + 1)) && !is_listed).then(|| (end, quote!((*&#code))))
+        let shared = quote_spanned!(Span::mixed_site().located_at(tokens[place].span())=> (*&#code));
+        (at(tokens, end) == "." && only_borrows(at(tokens, end + 1)) && !is_listed).then_some((end, shared))
     });
     if let Some(body) = body {
         function.set_body(body);
@@ -128,21 +129,21 @@ pub fn share_reads(function: &mut Function, clauses: &[Clause]) {
 fn watch(
     checks: &mut Checks<'_>,
     check: &Check<'_>,
-    root: &Parameter,
+    root: &Token,
     watched: &Watched,
     listed: &[&[Token]],
 ) -> TokenStream {
     let (runtime, saved, path) = (runtime(), checks.fresh("saved"), &watched.path);
     let (name, span) = (text(path), Span::mixed_site().located_at(path[path.len() - 1].span()));
-    let (fields, root) = (&path[1..], &root.pattern[root.pattern.len() - 1]);
-    let place = if fields.is_empty() { quote!(*#root) } else { quote!(#root #(#fields)*) };
+    let fields = token::stream(&path[1..]);
+    let place = if fields.is_empty() { quote!(*#root) } else { quote!(#root #fields) };
     let (conditions, description) =
-        (check.conditions(), format!("`{name}` changed under {}", docs::statement(check.clause)));
+        (check.and_then(), format!("`{name}` changed under {}", docs::statement(check.clause)));
     checks.read_at_exit.extend(quote!(#root));
     if checks.is_const() {
         let fail = checks.fail(check, &description, quote!(), &[]);
         checks.at_entry.extend(quote!(let #saved = #place;));
-        return quote!(if #(#conditions &&)* #saved != #place { #fail });
+        return quote!(if #conditions #saved != #place { #fail });
     }
 
     let is_shared = !watched.may_be_written && watched.calls.is_empty();
@@ -150,10 +151,13 @@ fn watch(
     let save = quote!(#runtime::probe(&#place).#save());
     checks.at_entry.extend([match watched.may_be_written {
         true => quote_spanned!(span=> ::enforce::runtime::contract::must_compare(&#place);),
-        false => watched.calls.iter().map(|call| trial(&place, call)).collect(),
+        false => watched.calls.iter().map(|call| trial(&place, call)).concatenate(),
     }]);
     let (before, now, mut masks) = (local("before"), local("now"), TokenStream::new());
-    for inner in listed.iter().filter(|inner| inner.len() > path.len() && text(&inner[..path.len()]) == name) {
+    for inner in listed {
+        if inner.len() <= path.len() || text(&inner[..path.len()]) != name {
+            continue;
+        }
         let rest = token::rewrite(&inner[path.len()..], &mut |tokens, place| {
             tokens[place].is("[").then_some(())?;
             let (index, value) = (checks.fresh("index"), checks.expression(check.clause, tokens[place].inside()));
@@ -162,7 +166,7 @@ fn watch(
         });
         masks.extend(quote!(#runtime::probe(&#now #rest).copy_to(&mut #before #rest);));
     }
-    checks.at_entry.extend(quote!(let mut #saved = (#(#conditions &&)* true).then(|| #save);));
+    checks.at_entry.extend(quote!(let mut #saved = (#conditions true).then(|| #save);));
     let values = [quote!(#runtime::probe(&#place).shown()), quote!(#runtime::probe(#before).shown())];
     let fail =
         checks.fail(check, &description, quote!(__fail), &[(&name, &values[0]), (&format!("old({name})"), &values[1])]);
@@ -189,11 +193,7 @@ fn find_uses(tokens: &[Token], root: &str, is_unique: bool, watched: &mut Vec<Wa
             && find_name(&tokens[place..value], root).is_some()
         {
             // Past the value that is bound, the name is another variable's.
-            let ends = |token: &Token| token.is(";");
-            let end = match is_let {
-                true => tokens[value..].iter().position(ends).map_or(tokens.len(), |length| value + length),
-                false => block_of(tokens, place).max(value),
-            };
+            let end = if is_let { first_of(tokens, value, &[";"]) } else { block_of(tokens, place).max(value) };
             find_uses(&tokens[value..end], root, is_unique, watched);
             place = if is_let { tokens.len() } else { end + 1 };
             continue;

@@ -6,9 +6,10 @@ use super::syntax::{Claim, Clause, Condition};
 use super::validate::{Owner, retain_valid};
 use super::{Written, docs, macro_member};
 use crate::item::{Container, ContainerKind, Function, Member, Receiver};
-use crate::token::{self, Token, at, find, find_name, is_macro_call};
+use crate::token::{self, Concatenate, Token, at, find, find_name, is_macro_call};
 use crate::weave::{self, Advice, local};
 use crate::words::calls;
+use enforce_compiler::collections::Gather;
 use enforce_runtime::Obligation;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -36,9 +37,17 @@ impl TypeContract {
         docs::describe(&mut container.attributes, &clauses);
         warn_of_macros(container, written, errors);
         let spellings = Spellings::new(container);
-        let constants: Vec<_> = container.functions().filter(|one| one.signature.constness.is_some()).collect();
-        let mut unread: Vec<_> = clauses.iter().filter_map(condition).map(|one| token::stream(&one.source.0)).collect();
-        let mut helpers = Vec::new();
+        let (mut constants, mut unread, mut helpers) = (Vec::new(), Vec::new(), Vec::new());
+        for function in container.functions() {
+            if function.signature.constness.is_some() {
+                constants.push(function);
+            }
+        }
+        for clause in &clauses {
+            if let Claim::Invariant(condition) | Claim::Constraint(condition) = &clause.claim {
+                unread.push(token::stream(&condition.source.0));
+            }
+        }
         while let Some(code) = unread.pop() {
             for function in &constants {
                 if !helpers.contains(&function.name()) && calls(code.clone(), &function.signature.ident, true) {
@@ -47,7 +56,7 @@ impl TypeContract {
                 }
             }
         }
-        Some(TypeContract { constants: constants.iter().map(|one| one.name()).collect(), clauses, spellings, helpers })
+        Some(TypeContract { constants: constants.iter().map(|one| one.name()).gather(), clauses, spellings, helpers })
     }
 
     /// Whether a `const fn` can evaluate `condition`, as far as its calls show.
@@ -62,10 +71,6 @@ impl TypeContract {
         };
         find(&condition.source.0, is_foreign_call).is_none()
     }
-}
-
-fn condition(clause: &Clause) -> Option<&Condition> {
-    if let Claim::Invariant(condition) | Claim::Constraint(condition) = &clause.claim { Some(condition) } else { None }
 }
 
 /// Adds the checks at entry to `advice`, and gives those for the exit.
@@ -153,8 +158,8 @@ fn warn_of_macros(container: &mut Container, written: &mut Written, errors: &mut
             written.uses.extend([quote!(const _: () = #warning;)]);
         }
         written.clauses.clear();
-        let call = token::stream(call);
-        *member = Member::Other(token::read(quote!(#(#attributes)* #call)));
+        let (attributes, call) = (attributes.iter().concatenate(), token::stream(call));
+        *member = Member::Other(token::read(quote!(#attributes #call)));
     }
 }
 

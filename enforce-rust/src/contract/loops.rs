@@ -8,7 +8,7 @@ use super::syntax::{Claim, Clause};
 use super::validate::{Owner, retain_valid};
 use super::{Written, docs, has_contract, recursion, runtime};
 use crate::item::{Attribute, Function, Parameter};
-use crate::token::{self, Kind, Token, at, find_name, rewritten};
+use crate::token::{self, Concatenate, Kind, Token, at, find_name, rewritten};
 use crate::weave::local;
 use enforce_runtime::Obligation;
 use proc_macro2::TokenStream;
@@ -19,7 +19,9 @@ pub fn rewrite(function: &mut Function, written: &mut Written, errors: &mut Vec<
     if token::has(function.body.inside(), "#") {
         let mut loops = Loops { checks: Checks::new(function, function.name()), written, errors };
         let body = rewritten(function.body.inside(), &mut |tokens, place| loops.rewrite_at(tokens, place));
-        body.into_iter().for_each(|body| function.set_body(body));
+        if let Some(body) = body {
+            function.set_body(body);
+        }
     }
 }
 
@@ -54,24 +56,25 @@ impl Loops<'_> {
         let [declarations, before_test, in_round] = self.checks(&clauses, pattern);
         // The body keeps its own block, so that it cannot shadow what the checks read.
         let round = quote!({ #in_round if true #body });
-        let (items, label) = (local("items"), quote!(#(#label)*));
+        let (items, label, pattern) = (local("items"), token::stream(label), token::stream(pattern));
+        let attributes = attributes.iter().concatenate();
         let code = match tokens[keyword].text() {
             "loop" => quote!(#label loop { #before_test #round }),
             "while" => quote!(#label loop { #before_test if #head #round else { break } }),
-            _ if before_test.is_empty() => quote!(#label for #(#pattern)* in #head #round),
+            _ if before_test.is_empty() => quote!(#label for #pattern in #head #round),
             _ => quote! {
                 match ::core::iter::IntoIterator::into_iter(#head) {
                     mut #items => #label loop {
                         #before_test
                         match ::core::iter::Iterator::next(&mut #items) {
-                            ::core::option::Option::Some(#(#pattern)*) => #round
+                            ::core::option::Option::Some(#pattern) => #round
                             ::core::option::Option::None => break,
                         }
                     }
                 }
             },
         };
-        Some((all.len() - tokens.len() + end + 1, quote!(#(#attributes)* { #declarations #code })))
+        Some((all.len() - tokens.len() + end + 1, quote!(#attributes { #declarations #code })))
     }
 
     /// The statements for before the loop, before its test, and the start of a round.
@@ -86,11 +89,11 @@ impl Loops<'_> {
                 (if reads_item { &mut in_round } else { &mut before_test }).extend([code]);
             } else if let Claim::Decreases(measures) = &clause.claim {
                 let (check, runtime) = (Check::new(Obligation::Measure, clause), runtime());
-                let (last, now, conditions) = (self.checks.fresh("last"), local("measure"), check.conditions());
+                let (last, now, conditions) = (self.checks.fresh("last"), local("measure"), check.and_then());
                 let measure = recursion::ranks(&mut self.checks, clause, measures);
                 let descent = recursion::descent(&self.checks, &check, &docs::statement(clause), &last, &now);
                 declarations.extend(quote!(let mut #last = #runtime::Measure::NONE;));
-                in_round.extend(quote!(if #(#conditions &&)* true { let #now = #measure; #descent #last = #now; }));
+                in_round.extend(quote!(if #conditions true { let #now = #measure; #descent #last = #now; }));
             }
         }
         [declarations, before_test, in_round]

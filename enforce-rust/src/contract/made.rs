@@ -3,7 +3,10 @@
 //! What the tokens cannot tell, such as what an alias or a path stands for, is left to rustc (`seek` in the runtime).
 
 use super::runtime;
-use super::syntax::{operators::split, text};
+use super::syntax::{
+    operators::{first_of, split},
+    text,
+};
 use crate::item::{Container, ContainerKind, Member, reference};
 use crate::token::{self, Kind, Token, at, before, has, listed, unwrapped};
 use crate::weave::local;
@@ -49,9 +52,10 @@ fn spelling(ty: &[Token]) -> String {
 
 /// The path of a type, and its arguments other than lifetimes.
 fn generic(ty: &[Token]) -> (&[Token], Vec<Vec<Token>>) {
-    let Some(open) = ty.iter().position(|token| token.is("<")).filter(|&open| open + 1 < ty.len()) else {
+    let open = first_of(ty, 0, &["<"]);
+    if open + 1 >= ty.len() {
         return (ty, Vec::new());
-    };
+    }
     let (mut inside, mut arguments) = (ty[open + 1..ty.len() - 1].to_vec(), Vec::new());
     if before(ty, ty.len()) == ">>" {
         inside.extend(token::read(quote!(>)));

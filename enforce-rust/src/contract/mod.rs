@@ -15,8 +15,9 @@ mod validate;
 pub(crate) use advice::advice;
 pub(crate) use invariant::TypeContract;
 
-use crate::item::{Attribute, Member, Meta};
+use crate::item::{Attribute, Function, Member, Meta, Parameter};
 use crate::token::Token;
+use enforce_compiler::collections::PushAll;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Error;
@@ -67,9 +68,12 @@ impl Written {
         if name == "cfg_attr" {
             let parts = split(meta.arguments?.inside(), ",");
             let (predicate, used) = (crate::token::stream(parts[0]), self.used.len());
-            let uses: Vec<_> = parts[1..].iter().filter_map(|part| self.use_of(Meta::new(part))).collect();
+            let mut uses = TokenStream::new();
+            for part in &parts[1..] {
+                uses.extend(self.use_of(Meta::new(part)).map(|one| quote!(#[cfg(#predicate)] #one)));
+            }
             self.used.truncate(used);
-            return Some(quote!(#(#[cfg(#predicate)] #uses)*));
+            return Some(uses);
         } else if meta.path.len() > 1 || self.used.iter().any(|earlier| earlier == name) {
             return None;
         }
@@ -90,6 +94,27 @@ fn macro_member(member: &Member) -> Option<(Vec<Attribute>, &[Token])> {
     let attributes = Attribute::take(&mut call);
     let bang = Meta::new(call).path.len();
     (bang > 0 && crate::token::at(call, bang) == "!").then_some((attributes, call))
+}
+
+/// `parts` with `separator` between them. Each repetition in a `quote!` would be more for every user to compile.
+fn joined(parts: &[TokenStream], separator: TokenStream) -> TokenStream {
+    let mut all = TokenStream::new();
+    for part in parts {
+        all.extend([if all.is_empty() { part.clone() } else { quote!(#separator #part) }]);
+    }
+    all
+}
+
+/// The conjunction of `parts`, if there are any.
+fn all_of(parts: &[TokenStream]) -> Option<TokenStream> {
+    (!parts.is_empty()).then(|| joined(parts, quote!(&&)))
+}
+
+/// The receiver and the other parameters.
+fn inputs(function: &Function) -> Vec<&Parameter> {
+    let mut all = Vec::from_iter(function.signature.receiver());
+    all.push_all(function.signature.parameters());
+    all
 }
 
 fn runtime() -> TokenStream {

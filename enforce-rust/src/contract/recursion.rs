@@ -6,7 +6,7 @@
 use super::clause::{Check, Checks, calls_itself};
 use super::syntax::operators::split;
 use super::syntax::{Claim, Clause, Rust};
-use super::{docs, runtime};
+use super::{all_of, docs, runtime};
 use crate::item::{Attribute, Function, Receiver};
 use crate::token::{self, Token, at, before, parentheses, past_function};
 use crate::weave::{self, Advice, local};
@@ -16,21 +16,22 @@ use quote::{format_ident, quote};
 use syn::Error;
 
 pub fn measure(function: &mut Function, clauses: &[Clause], advice: &mut Advice, errors: &mut Vec<Error>) {
-    let mut all = clauses
-        .iter()
-        .filter_map(|one| if let Claim::Decreases(measures) = &one.claim { Some((one, measures)) } else { None });
-    let Some((clause, measures)) = all.next() else { return };
-    let repeated = "a function has one `decreases`\nhelp: `decreases(a, b)` lets `b` grow when `a` falls";
-    errors.extend(all.map(|(second, _)| Error::new(second.span, repeated)));
+    let mut found = None;
+    for clause in clauses {
+        let Claim::Decreases(measures) = &clause.claim else { continue };
+        let repeated = "a function has one `decreases`\nhelp: `decreases(a, b)` lets `b` grow when `a` falls";
+        errors.extend(found.map(|_| Error::new(clause.span, repeated)));
+        found = found.or(Some((clause, measures)));
+    }
+    let Some((clause, measures)) = found else { return };
 
     let (mut checks, check) = (Checks::new(function, function.name()), Check::new(Obligation::Measure, clause));
-    let ([own, inner, descent], conditions) = (["measure", "inner", "descent"].map(local), check.conditions());
+    let (own, inner, descent) = (local("measure"), local("inner"), local("descent"));
     let (ranks, text, count, runtime) =
         (ranks(&mut checks, clause, measures), docs::statement(clause), measures.len(), runtime());
-    let ranks = if conditions.is_empty() {
-        ranks
-    } else {
-        quote!(if #(#conditions)&&* { #ranks } else { #runtime::Measure::NONE })
+    let ranks = match all_of(&check.conditions()) {
+        Some(is_on) => quote!(if #is_on { #ranks } else { #runtime::Measure::NONE }),
+        None => ranks,
     };
     let at_call = self::descent(&checks, &check, &text, &own, &inner);
     let mut calls = Calls { function, check: quote!(let #inner = #ranks; #at_call), seen: 0, unseen: None };
@@ -63,17 +64,16 @@ pub fn measure(function: &mut Function, clauses: &[Clause], advice: &mut Advice,
 
 /// An expression of the runtime's `Measure`.
 pub fn ranks(checks: &mut Checks<'_>, clause: &Clause, measures: &[Rust]) -> TokenStream {
-    let runtime = runtime();
-    let ranks = measures.iter().map(|measure| {
+    let (runtime, mut ranks) = (runtime(), TokenStream::new());
+    for measure in measures {
         let value =
             parentheses(checks.expression(clause, &measure.0), Span::mixed_site().located_at(measure.0[0].span()));
-        if checks.is_const() {
-            quote!(#runtime::Rank::signed(#value as i128))
-        } else {
-            quote!(#runtime::Ranked::rank(#value))
-        }
-    });
-    quote!(#runtime::Measure::new([#(#ranks),*]))
+        ranks.extend([match checks.is_const() {
+            true => quote!(#runtime::Rank::signed(#value as i128),),
+            false => quote!(#runtime::Ranked::rank(#value),),
+        }]);
+    }
+    quote!(#runtime::Measure::new([#ranks]))
 }
 
 /// The statement that checks that the measure `now` is below `last`.
@@ -111,27 +111,31 @@ impl Calls<'_> {
             return None;
         }
         let arguments = tokens.get(name + 1).filter(|next| next.is("(")).map(|list| split(list.inside(), ","));
-        let names: Option<Vec<_>> =
-            signature.parameters().iter().map(|one| one.name().filter(|_| one.attributes.is_empty())).collect();
-        let (Some(arguments), Some(names), true) =
-            (arguments, names, name > start || !is_method && before(tokens, start) != "::")
+        let are_named = signature.parameters().iter().all(|one| one.name().is_some() && one.attributes.is_empty());
+        let (Some(arguments), true) =
+            (arguments, are_named && (name > start || !is_method && before(tokens, start) != "::"))
         else {
             self.unseen = Some(tokens[name].span());
             return None;
         };
-        (arguments.len() == names.len()).then_some(())?;
+        (arguments.len() == signature.parameters().len()).then_some(())?;
         self.seen += 1;
-        let arguments: Vec<_> = arguments.iter().map(|argument| self.rewrite(argument)).collect();
-        let held: Vec<_> = (0..names.len()).map(|place| local(&format!("argument_{place}"))).collect();
-        let types = signature.parameters().iter().map(|one| weave::inferred(&one.ty));
+        let [mut values, mut holding, mut naming, mut names] = [quote!(), quote!(), quote!(), quote!()];
+        for (place, parameter) in signature.parameters().iter().enumerate() {
+            let (value, held) = (self.rewrite(arguments[place]), local(&format!("argument_{place}")));
+            let (name, ty) = (parameter.name(), weave::inferred(&parameter.ty));
+            values.extend([quote!(#value,)]);
+            holding.extend([quote!(let #held: #ty = #value;)]);
+            naming.extend([quote!(let #name = #held;)]);
+            names.extend([quote!(#name,)]);
+        }
         let (callee, check) = (token::stream(&tokens[start..=name]), &self.check);
-        let checked =
-            quote!({ #(let #held: #types = #arguments;)* #(let #names = #held;)* #check #callee(#(#names),*) });
+        let checked = quote!({ #holding #naming #check #callee(#names) });
         Some((
             name + 2,
             match signature.constness {
                 Some(_) => quote!((#checked)),
-                None => quote!(::enforce::runtime::without_std!(#checked, { #callee(#(#arguments),*) })),
+                None => quote!(::enforce::runtime::without_std!(#checked, { #callee(#values) })),
             },
         ))
     }
@@ -147,8 +151,9 @@ pub fn unchecked_twin(function: &Function, clauses: &[Clause]) -> Option<Functio
     let rename =
         &mut |tokens: &[Token], place| calls_itself(function, tokens, place).then(|| (place + 1, quote!(#name)));
     twin.set_body(token::rewrite(function.body.inside(), rename));
-    twin.attributes = vec![Attribute::new(quote!(doc(hidden))), Attribute::new(quote!(allow(warnings)))];
-    twin.attributes.extend(function.attributes.iter().filter(|attribute| attribute.is("cfg")).cloned());
+    twin.attributes.retain(|attribute| attribute.is("cfg"));
+    twin.attributes.push(Attribute::new(quote!(doc(hidden))));
+    twin.attributes.push(Attribute::new(quote!(allow(warnings))));
     twin.signature.ident = name;
     Some(twin)
 }

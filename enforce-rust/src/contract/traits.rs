@@ -5,11 +5,13 @@
 //! tells the impl whether it held. Each side checks its postconditions where its own precondition held.
 
 use super::advice::has_precondition;
+use super::clause::Check;
 use super::syntax::{Claim, Clause};
-use super::{Written, docs, macro_member};
+use super::{Written, docs, joined, macro_member};
 use crate::item::{Attribute, Container, ContainerKind, Function, Member, Parameter, Receiver};
-use crate::token::{self, Token, at, find, has, listed, outside_angles, past_angles};
+use crate::token::{self, Concatenate, Token, at, find, has, listed, outside_angles, past_angles};
 use crate::weave::local;
+use enforce_runtime::Obligation;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Error;
@@ -69,11 +71,13 @@ fn path(heading: &[Token]) -> TokenStream {
 /// The names that `generics` declare.
 fn arguments(generics: &[Token], with_lifetimes: bool) -> TokenStream {
     let inside = generics.get(1..generics.len().saturating_sub(1)).unwrap_or_default();
-    let names = listed(inside).into_iter().filter_map(|mut one| {
+    let mut names = TokenStream::new();
+    for mut one in listed(inside) {
         Attribute::take(&mut one);
-        one.get(usize::from(at(one, 0) == "const")).filter(|name| with_lifetimes || name.is_word())
-    });
-    quote!(#(#names),*)
+        let name = one.get(usize::from(at(one, 0) == "const")).filter(|name| with_lifetimes || name.is_word());
+        names.extend(name.map(|name| quote!(#name,)));
+    }
+    names
 }
 
 /// Turns a trait's method into its wrapper, and gives the hidden methods.
@@ -85,8 +89,8 @@ fn declare(
     errors: &mut Vec<Error>,
 ) -> TokenStream {
     let (mut hidden, is_provided) = (function.clone(), function.has_body());
-    let is_for_callers = |one: &Attribute| ["doc", "deprecated", "must_use"].iter().any(|name| one.is(name));
-    let is_for_both = |one: &Attribute| ["cfg", "allow", "track_caller"].iter().any(|name| one.is(name));
+    let is_for_callers = |one: &Attribute| one.is("doc") || one.is("deprecated") || one.is("must_use");
+    let is_for_both = |one: &Attribute| one.is("cfg") || one.is("allow") || one.is("track_caller");
     hidden.attributes.retain(|one| is_for_both(one) || is_provided && !is_for_callers(one));
     if is_provided {
         // A parameter that only the contract reads is still used.
@@ -114,8 +118,8 @@ fn declare(
     let held = if has_precondition(&written.clauses) { local("held") } else { Ident::new("false", Span::call_site()) };
     let (name, generics) = (&hidden.signature.ident, arguments(&function.signature.generics, false));
     let passed = name_parameters(&mut wrapper, &written.clauses);
-    let this = this.into_iter();
-    let mut call = quote!(<Self as #path>::#name::<#generics>(#(#this,)* #passed [#held]));
+    let this = this.map(|this| quote!(#this,));
+    let mut call = quote!(<Self as #path>::#name::<#generics>(#this #passed [#held]));
     if function.signature.has_qualifier("unsafe") {
         call = quote!(unsafe { #call });
     }
@@ -141,18 +145,19 @@ fn implement(function: &mut Function, written: Written, weave: &mut Weave<'_>, e
 
 /// Whether some precondition is checked in this build, if there is one.
 fn precondition_is_on(clauses: &[Clause]) -> Option<TokenStream> {
-    let is_on = |clause: &Clause| {
-        let predicates = &clause.only_if;
-        match &clause.claim {
-            Claim::Requires(_) => Some(quote!(::core::cfg!(all(#(#predicates),*)))),
-            Claim::Case(case) => {
-                precondition_is_on(case).map(|is_on| quote!(::core::cfg!(all(#(#predicates),*)) && (#is_on)))
-            }
+    let mut all = Vec::new();
+    for clause in clauses {
+        let own = match &clause.claim {
+            Claim::Requires(_) => Some(quote!(true)),
+            Claim::Case(case) => precondition_is_on(case),
             _ => None,
+        };
+        if let Some(own) = own {
+            let is_on = Check::new(Obligation::Precondition, clause).and_then();
+            all.push(if let Claim::Case(_) = clause.claim { quote!(#is_on (#own)) } else { quote!(#is_on #own) });
         }
-    };
-    let all: Vec<_> = clauses.iter().filter_map(is_on).collect();
-    (!all.is_empty()).then(|| quote!(#(#all)||*))
+    }
+    (!all.is_empty()).then(|| joined(&all, quote!(||)))
 }
 
 pub fn is_hidden(function: &Function) -> bool {
@@ -180,7 +185,8 @@ fn weakens(function: &Function) -> Ident {
 }
 
 fn declare_weakens(function: &Function, value: TokenStream) -> TokenStream {
-    let (name, conditions) = (weakens(function), function.attributes.iter().filter(|attribute| attribute.is("cfg")));
+    let (name, conditions) =
+        (weakens(function), function.attributes.iter().filter(|attribute| attribute.is("cfg")).concatenate());
     let tail = &function.signature.tail;
     let is_sized = &mut |tokens: &[Token], place: usize| {
         tokens[place].is("Self") && at(tokens, place + 1) == ":" && has(&tokens[place..], "Sized")
@@ -194,7 +200,7 @@ fn declare_weakens(function: &Function, value: TokenStream) -> TokenStream {
         ),
         _ => (Some(quote!(&self)), None),
     };
-    quote!(#(#conditions)* #[doc(hidden)] #[inline] fn #name(#receiver) -> bool #bound { #value })
+    quote!(#conditions #[doc(hidden)] #[inline] fn #name(#receiver) -> bool #bound { #value })
 }
 
 /// Gives each of the wrapper's parameters a plain name, and lists them. A clause may still read the names of a pattern.

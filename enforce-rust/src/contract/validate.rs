@@ -1,6 +1,10 @@
 //! Finds clauses that stand in the wrong place, or read what does not exist there.
 
-use super::syntax::{Claim, Clause, operators::past_fields, quantified};
+use super::syntax::{
+    Claim, Clause,
+    operators::{past_fields, without_stars},
+    quantified,
+};
 use crate::item::{Function, Receiver};
 use crate::token::{Token, at, before, find, find_name, is_name};
 use syn::Error;
@@ -17,7 +21,12 @@ pub enum Owner<'a> {
 
 /// Drops each clause that is in error.
 pub fn retain_valid(clauses: &mut Vec<Clause>, owner: Owner<'_>, errors: &mut Vec<Error>) {
-    clauses.retain(|clause| check(clause, owner).map_err(|error| errors.push(error)).is_ok());
+    for clause in std::mem::take(clauses) {
+        match check(&clause, owner) {
+            Ok(()) => clauses.push(clause),
+            Err(error) => errors.push(error),
+        }
+    }
 }
 
 fn check(clause: &Clause, owner: Owner<'_>) -> syn::Result<()> {
@@ -116,7 +125,7 @@ fn well_formed(tokens: &[Token]) -> syn::Result<()> {
 }
 
 fn assignable(place: &[Token], function: &Function) -> syn::Result<()> {
-    let path = &place[place.iter().take_while(|token| token.is("*")).count()..];
+    let path = without_stars(place);
     let mut end = past_fields(path, 0);
     while at(path, end) == "[" {
         end = past_fields(path, end);

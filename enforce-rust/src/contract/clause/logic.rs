@@ -3,8 +3,11 @@
 use super::old::Known;
 use super::shown::Operand;
 use super::{Writer, enclose};
+use crate::contract::syntax::operators::first_of;
 use crate::contract::syntax::{Condition, Form, Quantifier};
-use crate::token::Token;
+use crate::token::{Token, stream};
+use enforce_compiler::collections::Gather;
+
 use proc_macro2::{Group, TokenStream};
 use quote::quote;
 
@@ -28,7 +31,7 @@ impl Writer<'_, '_> {
                 self.branch(&parts[0], true, false, &mut |this| this.require(&parts[1], is_last).0).0
             }
             Form::Quantified(Quantifier::All, binders, body) if !self.is_guard(condition) => {
-                self.with_prelude(|this| this.each(binders, &mut |this| this.require(body, false).0))
+                self.with_prelude(&mut |this| this.each(binders, &mut |this| this.require(body, false).0))
             }
             _ => {
                 let code;
@@ -52,12 +55,12 @@ impl Writer<'_, '_> {
 
     /// Requires `condition` where the result matches `arm`, which is a pattern and perhaps a guard.
     pub(super) fn require_on(&mut self, arm: &[Token], condition: &Condition) -> TokenStream {
-        let (pattern, guard) = arm.split_at(arm.iter().position(|token| token.is("if")).unwrap_or(arm.len()));
-        self.with_prelude(|this| {
-            let (result, guard) = (crate::weave::result(), this.lower(guard));
+        let (pattern, guard) = arm.split_at(first_of(arm, 0, &["if"]));
+        self.with_prelude(&mut |this| {
+            let (result, pattern, guard) = (crate::weave::result(), stream(pattern), this.lower(guard));
             this.show_result();
             let code = this.require(condition, true).0;
-            quote!(match &#result { #(#pattern)* #guard => { #code } #[allow(unreachable_patterns)] _ => {} })
+            quote!(match &#result { #pattern #guard => { #code } #[allow(unreachable_patterns)] _ => {} })
         })
     }
 
@@ -70,8 +73,8 @@ impl Writer<'_, '_> {
         then: &mut dyn FnMut(&mut Self) -> TokenStream,
     ) -> (TokenStream, Known) {
         let mut known = Known::default();
-        let code = self.with_prelude(|this| {
-            let (test, operands);
+        let code = self.with_prelude(&mut |this| {
+            let (test, mut operands);
             match &condition.form {
                 Form::Compare(left, operator, right) if !this.is_guard(condition) => {
                     (test, operands) = this.compare([left, right], operator, decides);
@@ -83,11 +86,14 @@ impl Writer<'_, '_> {
             }
             this.reached.extend(if wanted { known.if_true.clone() } else { known.if_false.clone() });
             let then = then(this);
-            let code = if wanted { quote!(if #test { #then }) } else { quote!(if #test {} else { #then }) };
-            operands.iter().rev().fold(code, |code, Operand { name, value, is_number }| match is_number {
-                true => quote!(let #name = #value; #code),
-                false => quote!(match &#value { #name => { #code } }),
-            })
+            let mut code = if wanted { quote!(if #test { #then }) } else { quote!(if #test {} else { #then }) };
+            while let Some(Operand { name, value, is_number }) = operands.pop() {
+                code = match is_number {
+                    true => quote!(let #name = #value; #code),
+                    false => quote!(match &#value { #name => { #code } }),
+                };
+            }
+            code
         });
         (code, known)
     }
@@ -95,7 +101,7 @@ impl Writer<'_, '_> {
     /// `condition` as an expression.
     pub(super) fn evaluate(&mut self, condition: &Condition) -> (Group, Known) {
         let mut known = Known::default();
-        let code = self.with_prelude(|this| {
+        let code = self.with_prelude(&mut |this| {
             let code;
             (code, known) = this.evaluate_here(condition);
             quote!(#code)
@@ -110,18 +116,20 @@ impl Writer<'_, '_> {
             _ if self.is_guard(condition) => self.guard(condition),
             // Only an `old` needs to know what comes before it.
             _ if self.olds == 0 => (self.leaf(&condition.source.0), Known::default()),
-            Form::And(parts) => self.sequence(&parts.iter().map(|part| (part, true)).collect::<Vec<_>>(), true),
-            Form::Or(parts) => self.sequence(&parts.iter().map(|part| (part, true)).collect::<Vec<_>>(), false),
+            Form::And(parts) | Form::Or(parts) => {
+                let parts: Vec<_> = parts.iter().map(|part| (part, true)).gather();
+                self.sequence(&parts, matches!(condition.form, Form::And(_)))
+            }
             Form::Implies(parts) => self.sequence(&[(&parts[0], false), (&parts[1], true)], false),
             Form::Not(part) => self.sequence(&[(part, false)], true),
             Form::If(parts) => {
                 let (test, known) = self.evaluate(&parts[0]);
-                let [then, otherwise] =
-                    [(&parts[1], known.if_true), (&parts[2], known.if_false)].map(|(part, needs)| {
-                        self.reached.truncate(reached);
-                        self.reached.extend(needs);
-                        self.evaluate(part).0
-                    });
+                let mut branch = |part, needs: Option<TokenStream>| {
+                    self.reached.truncate(reached);
+                    self.reached.extend(needs);
+                    self.evaluate(part).0
+                };
+                let (then, otherwise) = (branch(&parts[1], known.if_true), branch(&parts[2], known.if_false));
                 (quote!(if #test { #then } else { #otherwise }), Known::default())
             }
             _ => (self.leaf(&condition.source.0), Known::default()),

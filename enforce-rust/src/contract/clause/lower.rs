@@ -3,7 +3,7 @@
 use super::old::Time;
 use super::{Writer, reentry};
 use crate::contract::runtime;
-use crate::contract::syntax::operators::{boundaries, is_place, operators};
+use crate::contract::syntax::operators::{implication, is_place, operators};
 use crate::contract::syntax::{Binder, Condition, Form, Quantifier, quantified};
 use crate::contract::validate::is_old;
 use crate::item::Function;
@@ -40,11 +40,8 @@ impl Writer<'_, '_> {
     }
 
     fn lower_at(&mut self, tokens: &[Token], place: usize) -> Option<(usize, TokenStream)> {
-        if place == 0
-            && tokens.iter().any(|token| token.is("->"))
-            && let Some(implication) = self.implication(tokens)
-        {
-            return Some((tokens.len(), implication));
+        if let Some(implication) = implication(tokens, place, &mut |part| self.lower(part)) {
+            return Some(implication);
         }
         let word = &tokens[place];
         if !word.is_word() {
@@ -117,25 +114,6 @@ impl Writer<'_, '_> {
         Some(parentheses(code, span).into_token_stream())
     }
 
-    /// `a -> b` is `!(a) || b`. Nothing binds looser than `||`, so only the start of `a` has to be found.
-    fn implication(&mut self, tokens: &[Token]) -> Option<TokenStream> {
-        let boundaries = boundaries(tokens);
-        let (mut code, mut copied) = (TokenStream::new(), 0);
-        for (number, &arrow) in boundaries.iter().enumerate().filter(|&(_, &place)| tokens[place].is("->")) {
-            let begins = |&&place: &&usize| match tokens[place].text() {
-                "if" | "while" | "=" => !tokens[place..arrow].iter().any(|token| token.is("{")),
-                "|" | "||" => !operators(&tokens[copied..]).contains(&place.wrapping_sub(copied)),
-                text => matches!(text, "," | ";" | "=>" | "->" | "return"),
-            };
-            let start = boundaries[..number].iter().rfind(begins).map_or(0, |place| place + 1);
-            let (earlier, left) = (self.lower(&tokens[copied..start]), self.lower(&tokens[start..arrow]));
-            let left = parentheses(left, Span::mixed_site().located_at(tokens[arrow].span()));
-            code.extend(quote!(#earlier !#left ||));
-            copied = arrow + 1;
-        }
-        (copied > 0).then(|| code.into_iter().chain(self.lower(&tokens[copied..])).collect())
-    }
-
     /// Runs the statements of `body` for each binding of a quantifier's variables.
     pub(super) fn each(&mut self, binders: &[Binder], body: &mut dyn FnMut(&mut Self) -> TokenStream) -> TokenStream {
         let Some((Binder { pattern, items }, inner)) = binders.split_first() else { return body(self) };
@@ -159,7 +137,7 @@ impl Writer<'_, '_> {
 
     /// The head and the first statements of a loop over a range or a slice, in a `const fn`, which has no `for`.
     fn counted(&mut self, items: &[Token], pattern: &dyn ToTokens) -> (TokenStream, TokenStream) {
-        let [next, end, goes_on] = ["next", "end", "goes_on"].map(local);
+        let (next, end, goes_on) = (local("next"), local("end"), local("goes_on"));
         let dots = operators(items).into_iter().find(|&place| matches!(items[place].text(), ".." | "..="));
         let Some(dots) = dots else {
             let is_iter = at(items, items.len().wrapping_sub(2)) == "iter";

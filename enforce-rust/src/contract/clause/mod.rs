@@ -15,11 +15,12 @@ pub use moves::only_borrows;
 pub use old::holds_unique;
 pub use reentry::is_usual_method;
 
-use super::runtime;
 use super::syntax::{Claim, Clause, Condition, Rust};
+use super::{all_of, runtime};
 use crate::item::{Function, Parameter};
 use crate::token::{self, Token, find, parentheses};
 use crate::weave::local;
+use enforce_compiler::collections::Gather;
 use enforce_runtime::Obligation;
 use old::Snapshot;
 use proc_macro2::{Group, Ident, Span, TokenStream};
@@ -84,8 +85,17 @@ impl<'c> Check<'c> {
 
     /// Whether the clause applies and its `cfg` predicates hold, as a conjunction.
     pub fn conditions(&self) -> Vec<TokenStream> {
-        let predicates = self.clause.only_if.iter().map(|predicate| quote!(::core::cfg!(#predicate)));
-        predicates.chain(self.applies.cloned()).collect()
+        let mut all = Vec::new();
+        for predicate in &self.clause.only_if {
+            all.push(quote!(::core::cfg!(#predicate)));
+        }
+        all.extend(self.applies.cloned());
+        all
+    }
+
+    /// The same, each with `&&` after it.
+    pub fn and_then(&self) -> Option<TokenStream> {
+        all_of(&self.conditions()).map(|all| quote!(#all &&))
     }
 }
 
@@ -106,7 +116,9 @@ impl<'a> Checks<'a> {
     /// The statements that check `condition`.
     pub fn check(&mut self, check: &Check<'_>, condition: &Condition) -> TokenStream {
         let pattern = if let Claim::Signals(Some(pattern), _) = &check.clause.claim { &pattern.0[..] } else { &[] };
-        let mut writer = Writer::new(self, check, [pattern, &condition.source.0].concat());
+        let mut source = pattern.to_vec();
+        source.extend_from_slice(&condition.source.0);
+        let mut writer = Writer::new(self, check, source);
         let whole = writer.confined(condition);
         let condition = whole.as_ref().unwrap_or(condition);
         writer.show_variables(condition);
@@ -144,7 +156,9 @@ impl<'a> Checks<'a> {
     /// The statements that report a failure of `conditions` together, with their variables.
     pub fn fail_together(&mut self, check: &Check<'_>, text: &str, conditions: &[&Condition]) -> TokenStream {
         let mut writer = Writer::new(self, check, Vec::new());
-        conditions.iter().for_each(|condition| writer.show_variables(condition));
+        for condition in conditions {
+            writer.show_variables(condition);
+        }
         writer.is_nested = false;
         writer.report(text)
     }
@@ -230,7 +244,7 @@ impl<'a, 'c> Writer<'a, 'c> {
             let (runtime, limit) = (runtime(), self.check.obligation.deepest());
             conditions.push(quote!(#runtime::depth() <= #limit));
         }
-        (!conditions.is_empty()).then(|| quote!(#(#conditions)&&*))
+        all_of(&conditions)
     }
 
     fn failure(&mut self, is_last: bool) -> TokenStream {
@@ -245,7 +259,7 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     fn report(&self, text: &str) -> TokenStream {
         let function = if self.is_nested { quote!(runtime::contract::fail_nested) } else { quote!(__fail) };
-        let values: Vec<_> = self.values.iter().map(|value| (&value.name[..], &value.code)).collect();
+        let values: Vec<_> = self.values.iter().map(|value| (&value.name[..], &value.code)).gather();
         let fail = self.checks.fail(self.check, text, function, &values);
         match self.check.excuse {
             Some((held, is_excused)) => quote!(#held = false; if !#is_excused { #fail }),

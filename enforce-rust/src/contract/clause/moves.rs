@@ -4,7 +4,7 @@
 
 use super::old::outside_old;
 use super::reentry::is_usual_method;
-use crate::contract::syntax::operators::{past_closure_head, past_fields, past_pattern};
+use crate::contract::syntax::operators::{first_of, past_closure_head, past_fields, past_pattern};
 use crate::contract::syntax::text;
 use crate::item::{Function, Parameter, is_standard};
 use crate::token::{Kind, Token, at, before, find_name, has, is_macro_call, is_name, past_function};
@@ -71,22 +71,18 @@ impl Search<'_> {
             let mut next = place + 1;
             match tokens[place].text() {
                 "let"
-                    if self.is_boxed && (1..4).map(|step| at(tokens, place + step)).eq([self.name, "=", self.name]) =>
+                    if self.is_boxed
+                        && (at(tokens, place + 1), at(tokens, place + 2), at(tokens, place + 3))
+                            == (self.name, "=", self.name) =>
                 {
                     next += 3
                 }
                 "let" | "for" => {
                     next = past_pattern(tokens, place);
                     let pattern = &tokens[place + 1..next];
-                    is_matched = pattern
-                        .iter()
-                        .take_while(|one| !one.is(":"))
-                        .any(|one| one.kind() == Kind::Group || one.is("_") || one.is("ref"));
+                    is_matched = first_of(pattern, 0, &["(", "[", "{", "", "_", "ref"]) < first_of(pattern, 0, &[":"]);
                     if binds(pattern) {
-                        end = tokens[next..]
-                            .iter()
-                            .position(|one| one.is(";") || one.is("{"))
-                            .map_or(end, |length| next + length);
+                        end = end.min(first_of(tokens, next, &[";", "{"]));
                     }
                 }
                 "|" if matches!(before(tokens, place), " " | "," | "=" | "move") => {
@@ -125,8 +121,7 @@ impl Search<'_> {
 }
 
 fn is_in_arm_pattern(tokens: &[Token], place: usize) -> bool {
-    tokens[place + 1..].iter().find(|one| matches!(one.text(), "=>" | "," | ";" | "{")).is_some_and(|one| one.is("=>"))
-        && before(tokens, place) != "=>"
+    at(tokens, first_of(tokens, place + 1, &["=>", ",", ";", "{"])) == "=>" && before(tokens, place) != "=>"
 }
 
 /// Whether the place from `start` to `end` is used by value. As an operand of arithmetic, a number is not.

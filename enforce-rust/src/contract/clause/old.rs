@@ -5,9 +5,10 @@
 
 use super::moves::{self, Fate};
 use super::{Writer, shown};
-use crate::contract::syntax::operators::{is_place, past_fields};
+use crate::contract::syntax::operators::{first_of, is_place, past_fields};
 use crate::contract::syntax::{Condition, text};
 use crate::contract::validate::is_old;
+use crate::contract::{all_of, joined};
 use crate::item::{Parameter, is_primitive, is_standard, is_standard_name, reference};
 use crate::token::{Token, at, before, find, has, is_macro_call, is_name, parentheses, unwrapped};
 use enforce_runtime::Obligation;
@@ -50,7 +51,7 @@ pub fn count(tokens: &[Token]) -> usize {
 
 impl Writer<'_, '_> {
     /// The code of `write`, after the statements that unpack its snapshots. A quantifier's are unpacked before its loop.
-    pub(super) fn with_prelude(&mut self, write: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+    pub(super) fn with_prelude(&mut self, write: &mut dyn FnMut(&mut Self) -> TokenStream) -> TokenStream {
         if self.is_quantified {
             return write(self);
         }
@@ -217,9 +218,11 @@ impl Writer<'_, '_> {
             self.checks.at_entry.extend(quote!(let #switch = #is_on;));
             self.switch = Some(switch);
         }
-        let conditions: Vec<_> =
-            self.switch.iter().map(ToTokens::to_token_stream).chain(self.reached.iter().cloned()).collect();
-        (!conditions.is_empty()).then(|| quote!(#(#conditions)&&*))
+        let mut conditions = self.reached.clone();
+        if let Some(switch) = &self.switch {
+            conditions.insert(0, quote!(#switch));
+        }
+        all_of(&conditions)
     }
 
     /// Whether `argument` names a variable that the clause binds outside it.
@@ -254,9 +257,11 @@ impl Writer<'_, '_> {
 
     pub(super) fn guard(&mut self, condition: &Condition) -> (TokenStream, Known) {
         let (guard, value) = (self.checks.fresh("guard"), self.at_entry(&condition.source.0));
-        let (value, is_reached) =
-            (self.nested(super::enclose(value, &condition.source).into_token_stream()), self.is_reached().into_iter());
-        self.checks.at_entry.extend(quote!(let #guard: bool = #(#is_reached &&)* #value;));
+        let (value, is_reached) = (
+            self.nested(super::enclose(value, &condition.source).into_token_stream()),
+            self.is_reached().map(|all| quote!(#all &&)),
+        );
+        self.checks.at_entry.extend(quote!(let #guard: bool = #is_reached #value;));
         self.snapshots.push(Snapshot {
             name: condition.source.to_string(),
             local: guard.clone(),
@@ -268,20 +273,20 @@ impl Writer<'_, '_> {
 
     /// The conjunction, or the disjunction, of parts that are each taken as they are (`true`) or negated.
     pub(super) fn sequence(&mut self, parts: &[(&Condition, bool)], is_all: bool) -> (TokenStream, Known) {
-        let (mut codes, mut to_go_on, mut to_stop) = (Vec::new(), Vec::new(), Some(Vec::new()));
+        let (mut codes, mut to_go_on, mut to_stop) = (Vec::new(), Vec::new(), Vec::new());
         for &(part, sign) in parts {
             let (code, Known { if_true, if_false }) = self.evaluate(part);
             let (goes_on, stops) = if sign == is_all { (if_true, if_false) } else { (if_false, if_true) };
             codes.push(if sign { quote!(#code) } else { quote!(!#code) });
             self.reached.extend(goes_on.clone());
             to_go_on.extend(goes_on);
-            to_stop = to_stop.zip(stops).map(|(earlier, stops)| [earlier, vec![stops]].concat());
+            to_stop.extend(stops);
         }
-        let ends = (!to_go_on.is_empty()).then(|| quote!((#(#to_go_on)&&*)));
-        let stops = to_stop.map(|ways| quote!((#(#ways)||*)));
+        let (ends, ways) = (all_of(&to_go_on).map(|all| quote!((#all))), joined(&to_stop, quote!(||)));
+        let stops = (to_stop.len() == parts.len()).then(|| quote!((#ways)));
         match is_all {
-            true => (quote!(#(#codes)&&*), Known { if_true: ends, if_false: stops }),
-            false => (quote!(#(#codes)||*), Known { if_true: stops, if_false: ends }),
+            true => (joined(&codes, quote!(&&)), Known { if_true: ends, if_false: stops }),
+            false => (joined(&codes, quote!(||)), Known { if_true: stops, if_false: ends }),
         }
     }
 }
@@ -299,9 +304,8 @@ fn is_size(tokens: &[Token], dot: usize) -> bool {
 
 /// Whether a `&mut` is part of a value of the type.
 pub fn holds_unique(ty: &[Token]) -> bool {
-    let is_function = |one: &Token| matches!(one.text(), "fn" | "Fn" | "FnMut" | "FnOnce");
     let is_unique = &mut |ty: &[Token], place: usize| ty[place].is("mut") && before(ty, place) != "*";
-    find(ty, is_unique).is_some() && !ty.iter().any(is_function)
+    find(ty, is_unique).is_some() && first_of(ty, 0, &["fn", "Fn", "FnMut", "FnOnce"]) == ty.len()
 }
 
 /// Whether the body can change what is read of a parameter of this type: all of it, or only its size.

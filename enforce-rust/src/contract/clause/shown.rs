@@ -2,7 +2,7 @@
 //! the `old`s. None is evaluated a second time, and none that the clause may have moved is read.
 
 use super::{Writer, moves};
-use crate::contract::syntax::operators::{is_place, past_fields};
+use crate::contract::syntax::operators::{first_of, is_place, past_fields};
 use crate::contract::syntax::{Claim, Condition, Form, Rust, text};
 use crate::contract::validate::is_old;
 use crate::item::{Parameter, is_primitive};
@@ -33,7 +33,7 @@ impl Writer<'_, '_> {
     pub(super) fn compare(&mut self, operands: [&Rust; 2], operator: &Rust, decides: bool) -> (Group, Vec<Operand>) {
         // A user's `len` may give anything, but not if it meets an integer.
         let (mut bound, counts) = (Vec::new(), self.has_integer(&operands[0].0) || self.has_integer(&operands[1].0));
-        let [left, right] = [0, 1].map(|side| {
+        let mut operand = |side: usize| {
             let (source, other) = (operands[side], unwrapped(&operands[1 - side].0));
             let (tokens, code) = (unwrapped(&source.0), self.lower(&source.0));
             if self.is_signal_binding(tokens) && at(other, 0) != "&" && !self.is_signal_binding(other) {
@@ -48,7 +48,7 @@ impl Writer<'_, '_> {
             {
                 return code;
             } else if is_place(tokens) {
-                self.show(text(tokens), || probe(&quote!(&#code)));
+                self.show(text(tokens), &|| probe(&quote!(&#code)));
                 return code;
             }
             let is_number = counts && (is_length(tokens) || is_length(other) && is_sum(tokens));
@@ -56,17 +56,18 @@ impl Writer<'_, '_> {
                 return code;
             }
             let name = self.checks.fresh("operand");
-            self.show(text(tokens), || if is_number { quote!(#name) } else { probe(&name) });
+            self.show(text(tokens), &|| if is_number { quote!(#name) } else { probe(&name) });
             bound.push(Operand { name: name.clone(), value: super::enclose(code, source), is_number });
             if is_number { quote!(#name) } else { quote!(*#name) }
-        });
+        };
+        let (left, right) = (operand(0), operand(1));
         self.show_snapshots(counts);
         (super::enclose(quote!(#left #operator #right), operands[0]), bound)
     }
 
     fn has_integer(&self, operand: &[Token]) -> bool {
-        unwrapped(operand).split(|token| token.is("+") || token.is("-")).any(|term| match term {
-            [only] if only.kind() == Kind::Literal => only.text().bytes().all(|digit| digit.is_ascii_digit()),
+        terms(unwrapped(operand)).iter().any(|term| match term {
+            [only] if only.kind() == Kind::Literal => only.text().parse::<usize>().is_ok(),
             [name] => self.checks.parameter(name.text()).is_some_and(|one| is_primitive(&one.ty)),
             _ => false,
         })
@@ -75,12 +76,12 @@ impl Writer<'_, '_> {
     /// Whether it is a name that the pattern of `signals` binds, by reference.
     fn is_signal_binding(&self, tokens: &[Token]) -> bool {
         let (Claim::Signals(Some(arm), _), [name]) = (&self.check.clause.claim, tokens) else { return false };
-        let pattern = &arm.0[..arm.0.iter().position(|token| token.is("if")).unwrap_or(arm.0.len())];
+        let pattern = &arm.0[..first_of(&arm.0, 0, &["if"])];
         let binds = &mut |tokens: &[Token], place: usize| tokens[place].is(name.text()) && at(tokens, place + 1) != ":";
         name.is_word() && name.text().starts_with(char::is_lowercase) && find(pattern, binds).is_some()
     }
 
-    fn show(&mut self, name: String, code: impl FnOnce() -> TokenStream) {
+    fn show(&mut self, name: String, code: &dyn Fn() -> TokenStream) {
         if self.values.len() < MOST_VALUES
             && !self.checks.is_const()
             && !self.values.iter().any(|value| value.name == name)
@@ -94,19 +95,19 @@ impl Writer<'_, '_> {
             let snapshot = &self.snapshots[number];
             if !snapshot.may_move {
                 let (local, is_number) = (snapshot.local.clone(), snapshot.is_length && counts);
-                self.show(snapshot.name.clone(), || if is_number { quote!(#local) } else { probe(&quote!(&#local)) });
+                self.show(snapshot.name.clone(), &|| if is_number { quote!(#local) } else { probe(&quote!(&#local)) });
             }
         }
     }
 
     pub(super) fn show_result(&mut self) {
         let result = crate::weave::result();
-        self.show("ret".into(), || probe(&quote!(&#result)));
+        self.show("ret".into(), &|| probe(&quote!(&#result)));
     }
 
     pub(super) fn show_bound(&mut self, pattern: &[Token]) {
         for name in Parameter::new(pattern).names() {
-            self.show(name.to_string(), || probe(&quote!(&#name)));
+            self.show(name.to_string(), &|| probe(&quote!(&#name)));
         }
     }
 
@@ -114,12 +115,19 @@ impl Writer<'_, '_> {
     pub(super) fn show_variables(&mut self, condition: &Condition) {
         match &condition.form {
             _ if self.checks.is_const() => {}
-            Form::Implies(parts) => parts.iter().for_each(|part| self.show_variables(part)),
-            Form::Or(parts) | Form::And(parts) => parts.iter().for_each(|part| self.show_variables(part)),
+            Form::Implies(parts) => self.show_all(&parts[..]),
+            Form::Or(parts) | Form::And(parts) => self.show_all(parts),
             Form::Compare(left, _, right) => {
-                [left, right].into_iter().for_each(|operand| self.show_among(&operand.0, true, false))
+                self.show_among(&left.0, true, false);
+                self.show_among(&right.0, true, false);
             }
             _ => self.show_among(&condition.source.0, false, false),
+        }
+    }
+
+    fn show_all(&mut self, conditions: &[Condition]) {
+        for condition in conditions {
+            self.show_variables(condition);
         }
     }
 
@@ -171,9 +179,9 @@ impl Writer<'_, '_> {
         };
         let is_whole = is_result || self.checks.parameter(root).is_some_and(|one| one.name().is_some());
         let code = self.lower(path);
-        self.show(text(path), || match path.len() {
+        self.show(text(path), &|| match path.len() {
             // A copy keeps the variable itself out of memory, and needs no search for `Debug`.
-            1 if is_scalar && is_whole => code,
+            1 if is_scalar && is_whole => code.clone(),
             1 if is_unique => probe(&quote!(&*#code)),
             _ => probe(&quote!(&#code)),
         });
@@ -211,9 +219,20 @@ pub fn is_length(tokens: &[Token]) -> bool {
 
 /// Whether it adds a literal or a length to something, or takes one from it.
 fn is_sum(tokens: &[Token]) -> bool {
-    let mut terms = tokens.split(|token| token.is("+") || token.is("-"));
-    terms.clone().count() > 1
-        && terms.any(|term| is_length(term) || matches!(term, [only] if only.kind() == Kind::Literal))
+    let terms = terms(tokens);
+    terms.len() > 1
+        && terms.iter().any(|term| is_length(term) || matches!(term, [only] if only.kind() == Kind::Literal))
+}
+
+/// What lies between the signs of a sum.
+fn terms(tokens: &[Token]) -> Vec<&[Token]> {
+    let (mut terms, mut start) = (Vec::new(), 0);
+    while start <= tokens.len() {
+        let end = first_of(tokens, start, &["+", "-"]);
+        terms.push(&tokens[start..end]);
+        start = end + 1;
+    }
+    terms
 }
 
 /// Whether its text says all about its value.

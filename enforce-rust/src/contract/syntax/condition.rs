@@ -1,7 +1,7 @@
 //! The logical structure of a condition. Below comparisons it stays as Rust, which rustc checks.
 
 use super::Rust;
-use super::operators::{block_of, operators, split};
+use super::operators::{block_of, first_of, has_here, operators, split};
 use crate::token::{Kind, Token, at, unwrapped};
 use syn::Error;
 
@@ -9,7 +9,6 @@ use syn::Error;
 const DEEPEST: usize = 64;
 
 /// A condition, or a part of one.
-#[derive(Clone)]
 pub struct Condition {
     /// All of it, as written.
     pub source: Rust,
@@ -18,7 +17,6 @@ pub struct Condition {
 }
 
 /// The outermost operator of a condition.
-#[derive(Clone)]
 pub enum Form {
     /// `a -> b`, which binds loosest and groups to the right.
     Implies(Box<[Condition; 2]>),
@@ -48,7 +46,6 @@ pub enum Quantifier {
 }
 
 /// The `pattern in items` of a quantifier.
-#[derive(Clone)]
 pub struct Binder {
     /// What each item is bound to.
     pub pattern: Rust,
@@ -93,11 +90,13 @@ fn form(tokens: &[Token], depth: usize) -> syn::Result<Form> {
     let Some(&first) = loosest.first() else { return operand(tokens, depth) };
     let (left, right) = (&tokens[..first], &tokens[first + 1..]);
     let all = || {
-        let starts = [0].into_iter().chain(loosest.iter().map(|place| place + 1));
-        starts
-            .zip(loosest.iter().chain([&tokens.len()]))
-            .map(|(start, &end)| part(&tokens[start..end]))
-            .collect::<syn::Result<_>>()
+        let (mut parts, mut start) = (Vec::new(), 0);
+        for &end in &loosest {
+            parts.push(part(&tokens[start..end])?);
+            start = end + 1;
+        }
+        parts.push(part(&tokens[start..])?);
+        syn::Result::Ok(parts)
     };
     Ok(match level {
         0 => Form::Implies(Box::new([part(left)?, part(right)?])),
@@ -122,7 +121,7 @@ fn operand(tokens: &[Token], depth: usize) -> syn::Result<Form> {
             if word.is("if")
                 && block_of(tokens, 0) == tokens.len() - 3
                 && !test.is_empty()
-                && !test.iter().any(|token| token.is("let"))
+                && !has_here(test, "let")
                 && is_expression(then)
                 && is_expression(otherwise) =>
         {
@@ -149,11 +148,14 @@ pub(crate) fn quantified(tokens: &[Token], place: usize) -> Option<syn::Result<Q
         _ => return None,
     };
     let parts = split(tokens[place + 1].inside(), ",");
-    let binder = |part: &&[Token]| {
-        let word = part.iter().position(|token| token.is("in")).filter(|&word| word > 0 && word + 1 < part.len())?;
-        Some(Binder { pattern: Rust(part[..word].to_vec()), items: Rust(part[word + 1..].to_vec()) })
-    };
-    let binders: Vec<_> = parts.iter().map_while(binder).collect();
+    let mut binders = Vec::new();
+    for part in &parts {
+        let (pattern @ [_, ..], [_, items @ ..]) = part.split_at(first_of(part, 0, &["in"])) else { break };
+        if items.is_empty() {
+            break;
+        }
+        binders.push(Binder { pattern: Rust(pattern.to_vec()), items: Rust(items.to_vec()) });
+    }
     let usage = || format!("expected `{}(pattern in items, condition)`", at(tokens, place));
     match parts[binders.len()..] {
         _ if binders.is_empty() => None,

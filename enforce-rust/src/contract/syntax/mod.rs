@@ -10,14 +10,13 @@ pub(crate) use text::text;
 
 use crate::item::{Attribute, Meta};
 use crate::token::{self, Kind, Token, at, unwrapped};
-use operators::split;
+use operators::{first_of, split};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::fmt;
 use syn::Error;
 
 /// One thing that a contract says. An attribute with several conditions gives a clause for each.
-#[derive(Clone)]
 pub struct Clause {
     /// What it says.
     pub claim: Claim,
@@ -30,7 +29,6 @@ pub struct Clause {
 }
 
 /// The kinds of clause.
-#[derive(Clone)]
 pub enum Claim {
     /// `requires(condition)`.
     Requires(Condition),
@@ -53,6 +51,13 @@ pub enum Claim {
 }
 
 impl Clause {
+    /// One that stands for several in a report. It is on whenever one of them is, or else with the first.
+    pub(crate) fn summing_up(several: &[&Clause], claim: Claim, message: Option<String>) -> Clause {
+        let is_always_on = several.iter().any(|one| one.only_if.is_empty());
+        let only_if = if is_always_on { Vec::new() } else { several[0].only_if.clone() };
+        Clause { claim, only_if, message, span: several[0].span }
+    }
+
     /// Whether a token of its conditions passes `test`.
     pub(crate) fn has_token(&self, test: &mut dyn FnMut(&[Token], usize) -> bool) -> bool {
         match &self.claim {
@@ -70,6 +75,16 @@ impl Clause {
 /// A piece of the user's Rust. It prints as it would be formatted.
 #[derive(Clone)]
 pub struct Rust(pub(crate) Vec<Token>);
+
+impl Rust {
+    /// Its tokens, with `!(a) || b` for each `a -> b`.
+    pub fn without_implications(&self) -> TokenStream {
+        fn lower(tokens: &[Token]) -> TokenStream {
+            token::rewrite(tokens, &mut |tokens, place| operators::implication(tokens, place, &mut lower))
+        }
+        lower(&self.0)
+    }
+}
 
 impl ToTokens for Rust {
     fn to_tokens(&self, tokens: &mut TokenStream) {
@@ -138,8 +153,12 @@ pub(crate) fn parse_meta(meta: Meta<'_>, only_if: &[Rust], clauses: &mut Vec<Cla
     }
     let parts = split(arguments, ",");
     let Some((predicate, parts)) = parts.split_first() else { return Ok(()) };
-    let only_if = [only_if, &[Rust(predicate.to_vec())]].concat();
-    parts.iter().try_for_each(|part| parse_meta(Meta::new(part), &only_if, clauses))
+    let mut only_if = only_if.to_vec();
+    only_if.push(Rust(predicate.to_vec()));
+    for part in parts {
+        parse_meta(Meta::new(part), &only_if, clauses)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn parse_clause(
@@ -161,38 +180,39 @@ pub(crate) fn parse_clause(
     let mut parts = split(arguments, ",");
     let message = take_message(&mut parts)?;
     let usage = |example: &str| Error::new(span, format!("expected `{name}{example}`"));
-    if parts.iter().any(|part| part.is_empty()) {
-        return Err(Error::new(span, format!("`{name}` has a comma with nothing before it")));
+    let (mut claims, mut listed, mut inner) = (Vec::new(), Vec::new(), Vec::new());
+    if let ("decreases", [[tuple]]) = (keyword, &parts[..])
+        && tuple.is("(")
+    {
+        parts = split(tuple.inside(), ",");
     }
-    let listed = || parts.iter().map(|part| Rust(unwrapped(part).to_vec())).collect();
-    let claims = match keyword {
-        "contract" => return parts.iter().try_for_each(|part| parse_meta(nested(part)?, &only_if, clauses)),
-        "case" => {
-            let mut inner = Vec::new();
-            parts.iter().try_for_each(|part| parse_meta(nested(part)?, &[], &mut inner))?;
-            vec![Claim::Case(inner)]
+    for &part in &parts {
+        match keyword {
+            _ if part.is_empty() => {
+                return Err(Error::new(span, format!("`{name}` has a comma with nothing before it")));
+            }
+            "contract" => parse_meta(nested(part)?, &only_if, clauses)?,
+            "case" => parse_meta(nested(part)?, &[], &mut inner)?,
+            "pure" | "helper" => return Err(usage("")),
+            "assignable" | "decreases" => listed.push(Rust(unwrapped(part).to_vec())),
+            "signals" => claims.push(signal(part)?),
+            "requires" => claims.push(Claim::Requires(Condition::parse(part)?)),
+            "ensures" => claims.push(Claim::Ensures(Condition::parse(part)?)),
+            "invariant" => claims.push(Claim::Invariant(Condition::parse(part)?)),
+            _ => claims.push(Claim::Constraint(Condition::parse(part)?)),
         }
-        "pure" | "helper" if !parts.is_empty() => return Err(usage("")),
-        "helper" => vec![Claim::Helper],
-        "pure" | "assignable" => vec![Claim::Assignable(listed())],
+    }
+    match keyword {
+        "contract" => {}
+        "case" => claims.push(Claim::Case(inner)),
+        "helper" => claims.push(Claim::Helper),
+        "pure" | "assignable" => claims.push(Claim::Assignable(listed)),
         "decreases" if parts.is_empty() => return Err(usage("(measure)")),
-        "decreases" => vec![Claim::Decreases(match &parts[..] {
-            [[tuple]] if tuple.is("(") => split(tuple.inside(), ",").iter().map(|part| Rust(part.to_vec())).collect(),
-            _ => listed(),
-        })],
+        "decreases" => claims.push(Claim::Decreases(listed)),
         "signals" if parts.is_empty() => return Err(usage("(Err(pattern) => condition)")),
-        "signals" => parts.iter().map(|part| signal(part)).collect::<syn::Result<_>>()?,
         _ if parts.is_empty() => return Err(usage("(condition)")),
-        _ => {
-            let claim = match keyword {
-                "requires" => Claim::Requires,
-                "ensures" => Claim::Ensures,
-                "invariant" => Claim::Invariant,
-                _ => Claim::Constraint,
-            };
-            parts.iter().map(|part| Condition::parse(part).map(claim)).collect::<syn::Result<_>>()?
-        }
-    };
+        _ => {}
+    }
     for claim in claims {
         clauses.push(Clause { claim, only_if: only_if.clone(), message: message.clone(), span });
     }
@@ -222,8 +242,8 @@ fn nested(tokens: &[Token]) -> syn::Result<Meta<'_>> {
 }
 
 fn signal(tokens: &[Token]) -> syn::Result<Claim> {
-    match tokens.iter().position(|token| token.is("=>")).map(|arrow| (&tokens[..arrow], &tokens[arrow + 1..])) {
-        Some((exit @ [_, ..], condition @ [_, ..])) => {
+    match tokens.split_at(first_of(tokens, 0, &["=>"])) {
+        (exit @ [_, ..], [_, condition @ ..]) if !condition.is_empty() => {
             let is_panic = matches!(exit, [word] if word.text().eq_ignore_ascii_case("panic"));
             Ok(Claim::Signals((!is_panic).then(|| Rust(exit.to_vec())), Condition::parse(condition)?))
         }

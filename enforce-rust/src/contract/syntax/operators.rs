@@ -2,7 +2,9 @@
 //!
 //! It tells `a < b` from `f::<A, B>`, `a | b` from `|a, b|`, and an implication from a return type.
 
-use crate::token::{Kind, Token, at, before, outside_angles, past_angles, past_function};
+use crate::token::{Kind, Token, at, before, outside_angles, parentheses, past_angles, past_function};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
 
 /// The places of the binary operators and separators that are outside all brackets, and outside the heads of `if`,
 /// `match` and loops.
@@ -75,10 +77,12 @@ fn scan(tokens: &[Token], is_thorough: bool) -> Vec<usize> {
 /// The parts between each `separator` of the expression. One at the end adds no part.
 pub fn split<'a>(tokens: &'a [Token], separator: &str) -> Vec<&'a [Token]> {
     let (mut parts, mut start) = (Vec::new(), 0);
-    if tokens.iter().any(|token| token.is(separator)) {
-        for place in operators(tokens).into_iter().filter(|&place| tokens[place].is(separator)) {
-            parts.push(&tokens[start..place]);
-            start = place + 1;
+    if has_here(tokens, separator) {
+        for place in operators(tokens) {
+            if tokens[place].is(separator) {
+                parts.push(&tokens[start..place]);
+                start = place + 1;
+            }
         }
     }
     if start < tokens.len() {
@@ -87,18 +91,71 @@ pub fn split<'a>(tokens: &'a [Token], separator: &str) -> Vec<&'a [Token]> {
     parts
 }
 
+/// A rule for `rewrite` by which `a -> b` is `!(a) || b`, with each part as `lower` gives it. Nothing binds looser than
+/// `||`, so only the start of `a` has to be found.
+pub fn implication(
+    tokens: &[Token],
+    place: usize,
+    lower: &mut dyn FnMut(&[Token]) -> TokenStream,
+) -> Option<(usize, TokenStream)> {
+    (place == 0 && has_here(tokens, "->")).then_some(())?;
+    let boundaries = boundaries(tokens);
+    let (mut code, mut copied) = (TokenStream::new(), 0);
+    for number in 0..boundaries.len() {
+        let (arrow, mut start) = (boundaries[number], 0);
+        if !tokens[arrow].is("->") {
+            continue;
+        }
+        for &place in &boundaries[..number] {
+            let begins = match tokens[place].text() {
+                "if" | "while" | "=" => !has_here(&tokens[place..arrow], "{"),
+                "|" | "||" => !operators(&tokens[copied..]).contains(&place.wrapping_sub(copied)),
+                text => matches!(text, "," | ";" | "=>" | "->" | "return"),
+            };
+            start = if begins { place + 1 } else { start };
+        }
+        let (earlier, left) = (lower(&tokens[copied..start]), lower(&tokens[start..arrow]));
+        let left = parentheses(left, Span::mixed_site().located_at(tokens[arrow].span()));
+        code.extend([quote!(#earlier !#left ||)]);
+        copied = arrow + 1;
+    }
+    (copied > 0).then_some(())?;
+    code.extend([lower(&tokens[copied..])]);
+    Some((tokens.len(), code))
+}
+
+/// The place of the first of `texts` from `start` on, outside all brackets, or the end.
+pub fn first_of(tokens: &[Token], start: usize, texts: &[&str]) -> usize {
+    let mut place = start;
+    while place < tokens.len() {
+        let mut number = 0;
+        while number < texts.len() {
+            if tokens[place].is(texts[number]) {
+                return place;
+            }
+            number += 1;
+        }
+        place += 1;
+    }
+    tokens.len()
+}
+
+/// Whether `text` is there outside all brackets.
+pub fn has_here(tokens: &[Token], text: &str) -> bool {
+    first_of(tokens, 0, &[text]) < tokens.len()
+}
+
 pub fn past_closure_head(tokens: &[Token], start: usize) -> usize {
     let mut place = start + 1;
     if tokens[start].is("|") {
-        place = tokens[place..].iter().position(|token| token.is("|")).map_or(tokens.len(), |bar| place + bar + 1);
+        place = tokens.len().min(first_of(tokens, place, &["|"]) + 1);
     }
     if at(tokens, place) == "->" { outside_angles(tokens, place, "{") } else { place }
 }
 
 /// The place of the `=`, `in` or `;` after the pattern of the `let` or `for` at `keyword`.
 pub fn past_pattern(tokens: &[Token], keyword: usize) -> usize {
-    let ends = |token: &Token| matches!(token.text(), "=" | "in" | ";" | ">=" | ">>=");
-    tokens[keyword..].iter().position(ends).map_or(tokens.len(), |length| keyword + length)
+    first_of(tokens, keyword, &["=", "in", ";", ">=", ">>="])
 }
 
 fn past_type(tokens: &[Token], mut place: usize) -> usize {
@@ -156,12 +213,13 @@ pub fn past_fields(tokens: &[Token], start: usize) -> usize {
 
 /// Whether `tokens` only name a place: a variable or a path, with fields after it and `*` before it.
 pub fn is_place(tokens: &[Token]) -> bool {
-    let mut start = 0;
-    while at(tokens, start) == "*" {
-        start += 1;
-    }
+    let (tokens, mut start) = (without_stars(tokens), 0);
     while at(tokens, start + 1) == "::" {
         start += 2;
     }
     start < tokens.len() && tokens[start].is_word() && past_fields(tokens, start) == tokens.len()
+}
+
+pub fn without_stars(tokens: &[Token]) -> &[Token] {
+    if at(tokens, 0) == "*" { without_stars(&tokens[1..]) } else { tokens }
 }
