@@ -10,12 +10,14 @@ use super::value::{Pointers, Value};
 use enforce_compiler::Span;
 use enforce_rust::contract::syntax::{Claim, Clause, Rust};
 use quote::ToTokens;
-use syn::{Expr, ReturnType, Type};
+use syn::{Expr, FnArg, ReturnType, Type};
 
 pub struct Call<'s> {
     pub block: &'s Block,
     pub function: &'s Function,
     pub parameters: Vec<Parameter>,
+    /// The `const` parameters.
+    pub constants: Vec<(String, Value)>,
     pub result: Value,
     pub inputs: Vec<Variable>,
     pub outputs: Vec<Variable>,
@@ -60,10 +62,18 @@ pub struct Behaviour {
     /// `ensures`, `signals` and the frame. Each holds trivially where the behaviour does not apply.
     pub promises: Vec<Fact>,
     has_frame: bool,
+    /// What each promise says where it applies.
+    pub bare: Vec<Term>,
     /// The same, when the function panics.
     pub on_panic: Vec<Fact>,
     /// The patterns of `signals`, with when they match.
     pub errors: Vec<(Span, Term)>,
+}
+
+impl Layer {
+    pub fn promises(&self) -> impl Iterator<Item = &Fact> + Clone {
+        self.behaviours.iter().flat_map(|behaviour| &behaviour.promises)
+    }
 }
 
 impl Behaviour {
@@ -76,7 +86,7 @@ impl Behaviour {
 impl<'s> Call<'s> {
     pub fn new(source: &'s Source, block: &'s Block, function: &'s Function) -> Call<'s> {
         let [mut entry, mut exit] = [(); 2].map(|()| Unknowns::new(source, block, &function.signature.generics));
-        let mut parameters = Vec::new();
+        let (constants, mut parameters) = (entry.add_constants(), Vec::new());
         for (name, ty) in function.parameters() {
             let root = if name == "self" { ":self".into() } else { format!(".{name}") };
             let (path, value) = (format!("in{root}"), entry.value(&ty, &format!("in{root}")));
@@ -90,10 +100,11 @@ impl<'s> Call<'s> {
         };
         let (assumed, layers, invariants, constraints, made) = Default::default();
         let admitted = Fact::new(span(function.signature.ident.span()), smt::truth(true));
-        let (inputs, outputs, pointers) = (entry.variables, exit.variables, entry.pointers);
+        let (inputs, outputs, mut pointers) = (entry.variables, exit.variables, entry.pointers);
+        pointers.extend(exit.pointers);
         #[rustfmt::skip]
         let mut call = Call {
-            block, function, parameters, result, inputs, outputs, pointers,
+            block, function, parameters, constants, result, inputs, outputs, pointers,
             assumed, layers, admitted, invariants, constraints, made,
         };
         let parent = source.parent(block);
@@ -122,7 +133,7 @@ impl<'s> Call<'s> {
     }
 
     pub fn promises(&self) -> impl Iterator<Item = &Fact> + Clone {
-        self.behaviours().flat_map(|behaviour| &behaviour.promises)
+        self.layers.iter().flat_map(Layer::promises)
     }
 
     /// That the call begins well.
@@ -145,15 +156,25 @@ impl<'s> Call<'s> {
     /// The names that `function`, which may be the trait's, gives to the values at entry or at the exit.
     fn scope(&self, source: &'s Source, function: &Function, is_exit: bool) -> Scope<'s> {
         let mut scope = Scope::new(source, self.block);
-        if is_exit {
-            scope.names.push(Name { name: "ret".into(), value: self.result.clone(), old: Some(self.result.clone()) });
-        }
-        for ((name, _), one) in function.parameters().into_iter().zip(&self.parameters) {
+        for (((name, _), input), one) in
+            function.parameters().into_iter().zip(&function.signature.inputs).zip(&self.parameters)
+        {
             let value = one.exit.as_ref().filter(|_| is_exit && one.is_reference).unwrap_or(&one.entry).clone();
             // What is behind a reference inside a parameter may have changed, and the clause may read either.
             let is_unclear = is_exit && one.exit.is_some() && !one.is_reference;
             let value = if is_unclear { Value::Opaque("&mut _".into()) } else { value };
-            scope.names.push(Name { name, value, old: (one.is_reference || is_unclear).then(|| one.entry.clone()) });
+            let is_read_late =
+                one.exit.is_some() || name == "self" || one.is_reference && matches!(value, Value::Data(_));
+            if let FnArg::Typed(typed) = input
+                && !matches!(*typed.pat, syn::Pat::Ident(_))
+                && one.exit.is_none()
+            {
+                scope.destructure(&typed.pat, &value);
+            }
+            scope.names.push(Name { name, value, old: is_read_late.then(|| one.entry.clone()) });
+        }
+        if is_exit {
+            scope.names.push(Name { name: "ret".into(), value: self.result.clone(), old: Some(self.result.clone()) });
         }
         scope
     }
@@ -183,11 +204,11 @@ impl<'s> Call<'s> {
             let applies = if number == 0 { admits.clone() } else { Fact::all(span, [&met[0], &met[number]]) };
             for clause in clauses {
                 match &clause.claim {
-                    Claim::Ensures(condition) => behaviour.promises.push(exit.fact(condition).under(&applies)),
+                    Claim::Ensures(condition) => behaviour.promises.push(exit.fact(condition)),
                     Claim::Signals(None, condition) => behaviour.on_panic.push(exit.fact(condition).under(&applies)),
                     Claim::Signals(Some(pattern), condition) => {
                         let (fact, matches) = exit.signal(pattern, condition, &self.result);
-                        behaviour.promises.push(fact.under(&applies));
+                        behaviour.promises.push(fact);
                         behaviour.errors.extend(matches.map(|matches| (place(pattern), matches)));
                     }
                     _ => {}
@@ -195,7 +216,9 @@ impl<'s> Call<'s> {
             }
             let frame = self.frame(function, clauses);
             behaviour.has_frame = frame.is_some();
-            behaviour.promises.extend(frame.map(|frame| frame.under(&applies)));
+            behaviour.promises.extend(frame);
+            behaviour.bare = behaviour.promises.iter().map(|one| one.holds.clone()).collect();
+            behaviour.promises = behaviour.promises.drain(..).map(|one| one.under(&applies)).collect();
             behaviour.applies = applies.holds;
         }
         Layer { has_precondition: behaviours.iter().any(|one| !one.requires.is_empty()), behaviours, admits }

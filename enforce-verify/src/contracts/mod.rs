@@ -1,12 +1,13 @@
 //! Proves that the contracts of a Rust file are consistent, and writes tests from them. It needs the program `z3`.
 //!
-//! `source` reads the file. `types` makes unknown `value`s, `clause` says what a clause means of them, and `call` puts
+//! `source` reads the file and its `names`. `types` makes unknown `value`s, `clause` says what a clause means of them, and `call` puts
 //! together all that is checked of one call. `obligations` and `prove` ask the `solver` about that, and `generate`
 //! searches it for tests.
 
 mod call;
 mod clause;
 mod generate;
+mod names;
 mod obligations;
 mod prove;
 mod smt;

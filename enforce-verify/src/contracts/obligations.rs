@@ -26,6 +26,10 @@ pub struct Obligation {
     pub denial: String,
     pub help: Option<&'static str>,
     pub question: Question,
+    /// It also holds if any values meet this.
+    pub unless: Option<Term>,
+    /// Whether a counterexample shows the exit, even if the clause that it marks reads none of that.
+    pub is_about_exit: bool,
 }
 
 pub enum Question {
@@ -34,7 +38,7 @@ pub enum Question {
     /// No values that pass the first lead to one of the breaches.
     Never(Fact, Vec<Breach>),
     /// For all inputs that pass `given`, some outputs meet all `promises`, or else the `escape`.
-    Feasible { given: Fact, promises: Vec<Fact>, escape: Term },
+    Feasible { given: Fact, promises: Vec<Fact>, escape: Fact },
 }
 
 pub struct Breach {
@@ -44,6 +48,15 @@ pub struct Breach {
     pub fault: Option<&'static str>,
 }
 
+impl Breach {
+    /// That the check of `fact` does not succeed.
+    fn of(fact: &Fact) -> Breach {
+        Breach { fact: Fact { holds: smt::not(&fact.passes()), faults: Vec::new(), ..fact.clone() }, fault: None }
+    }
+}
+
+const PRECONDITION_HELP: &str =
+    "an impl may only weaken its trait's precondition; `case(requires(…))` states further calls that it admits";
 const FRAME_HELP: &str =
     "bodies are not read, so what `ensures` does not fix and `assignable` does not protect may take any value";
 
@@ -60,6 +73,7 @@ pub fn subjects(source: &Source) -> Vec<Subject> {
 
 fn of_type(source: &Source, block: &Block) -> Subject {
     let mut unknowns = Unknowns::new(source, block, &syn::Generics::default());
+    let mut entry = unknowns.add_constants();
     let this = unknowns.value(&syn::parse_quote!(Self), "in:self");
     let mut scope = Scope::new(source, block);
     scope.names.push(Name { name: "self".into(), value: this.clone(), old: None });
@@ -67,7 +81,8 @@ fn of_type(source: &Source, block: &Block) -> Subject {
     let facts: Vec<_> = clauses
         .filter_map(|one| if let Claim::Invariant(condition) = &one.claim { Some(scope.fact(condition)) } else { None })
         .collect();
-    let (name, shown) = (block.name.clone(), [vec![("self".into(), this)], Vec::new()]);
+    entry.push(("self".into(), this));
+    let (name, shown) = (block.name.clone(), [entry, Vec::new()]);
     let mut subject = Subject { name, inputs: unknowns.variables, outputs: Vec::new(), shown, obligations: Vec::new() };
     if !facts.is_empty() {
         subject.add("the invariant can hold", "the invariant can never hold", Question::Possible(facts.clone()));
@@ -85,12 +100,15 @@ fn of_call(call: &Call<'_>) -> Subject {
         name: call.block.title(call.function),
         inputs: call.inputs.clone(),
         outputs: call.outputs.clone(),
-        shown: [entry.collect(), exit.chain(result).collect()],
+        shown: [call.constants.iter().cloned().chain(entry).collect(), exit.chain(result).collect()],
         obligations: Vec::new(),
     };
     subject.add_activation(call);
     subject.add_definedness(call);
     subject.add_feasibility(call);
+    if call.block.inherits && !call.block.is_trait {
+        subject.add_refinement(call);
+    }
 
     let entered = call.entered();
     let promised = Fact::all(entered.span, call.promises().chain([&entered]));
@@ -106,11 +124,12 @@ fn of_call(call: &Call<'_>) -> Subject {
             // The clearest counterexample breaks nothing else.
             let breaches = goals.iter().flat_map(|goal| {
                 let others = call.invariants.iter().filter(|other| !std::ptr::eq(*other, goal)).map(Fact::passes);
-                let broken = smt::not(&goal.passes());
-                let ways = [smt::all(others.chain([broken.clone()])), broken];
-                ways.map(|holds| Breach { fact: Fact { holds, faults: Vec::new(), ..goal.clone() }, fault: None })
+                let (mut alone, broken) = (Breach::of(goal), Breach::of(goal));
+                alone.fact.holds = smt::all(others.chain([alone.fact.holds.clone()]));
+                [alone, broken]
             });
-            subject.add(claim, denial, Question::Never(promised.clone(), breaches.collect())).help = Some(FRAME_HELP);
+            let obligation = subject.add(claim, denial, Question::Never(promised.clone(), breaches.collect()));
+            (obligation.help, obligation.is_about_exit) = (Some(FRAME_HELP), true);
         }
     }
     subject
@@ -118,7 +137,8 @@ fn of_call(call: &Call<'_>) -> Subject {
 
 impl Subject {
     fn add(&mut self, claim: &str, denial: &str, question: Question) -> &mut Obligation {
-        self.obligations.push(Obligation { claim: claim.into(), denial: denial.into(), help: None, question });
+        let (claim, denial) = (claim.into(), denial.into());
+        self.obligations.push(Obligation { claim, denial, help: None, question, unless: None, is_about_exit: false });
         self.obligations.last_mut().expect("one was added")
     }
 
@@ -174,41 +194,61 @@ impl Subject {
     }
 
     fn add_feasibility(&mut self, call: &Call<'_>) {
-        let feasible =
-            |promises: Vec<Fact>| Question::Feasible { given: call.entered(), promises, escape: call.panicked().holds };
-        let returns = !matches!(&call.result, Value::Opaque(ty) if ty == "!");
-        if let Some(own) = call.layers.last().filter(|_| returns) {
-            let promises: Vec<_> = own.behaviours.iter().flat_map(|one| one.promises.iter().cloned()).collect();
-            let (claim, denial) = match own.behaviours.len() {
-                1 => ("the postcondition can be met", "the postcondition cannot be met"),
-                _ => ("the cases can be met together", "the cases cannot be met together"),
-            };
-            if !promises.is_empty() {
-                self.add(claim, denial, feasible(promises));
-            }
+        let Some(own) = call.layers.last() else { return };
+        let (claim, denial) = match own.behaviours.len() {
+            1 => ("the postcondition can be met", "the postcondition cannot be met"),
+            _ => ("the cases can be met together", "the cases cannot be met together"),
+        };
+        self.add_feasible(call, claim, denial, own.promises().cloned().collect());
+    }
+
+    fn add_feasible(&mut self, call: &Call<'_>, claim: &str, denial: &str, promises: Vec<Fact>) {
+        if !promises.is_empty() && !matches!(&call.result, Value::Opaque(ty) if ty == "!") {
+            self.add(claim, denial, Question::Feasible { given: call.entered(), promises, escape: call.panicked() });
         }
-        if !call.block.inherits || call.block.is_trait {
-            return;
-        }
+    }
+
+    /// The woven checks hold an impl to its trait's contract whatever its own says. So one that demands more or
+    /// promises less breaks no caller, but tells the author of its body something that is not so.
+    fn add_refinement(&mut self, call: &Call<'_>) {
         let (inherited, own) = (&call.layers[0], &call.layers[call.layers.len() - 1]);
         let mut given = Fact::all(call.admitted.span, call.assumed.iter().chain([&inherited.admits]));
         given.doubt = given.doubt.or(call.admitted.doubt.clone());
         let span = own.behaviours.iter().flat_map(|one| &one.requires).next().map_or(given.span, |first| first.span);
-        let refused = Breach { fact: Fact::new(span, smt::not(&call.admitted.holds)), fault: None };
-        let denial = "the impl refuses a call that its trait admits";
-        self.add("the impl admits every call that its trait does", denial, Question::Never(given, vec![refused]));
-        if returns && inherited.behaviours.iter().any(|one| !one.promises.is_empty()) {
-            let denial = "the impl's contract contradicts its trait's";
-            let promises = call.promises().chain(&call.invariants).cloned().collect();
-            self.add("the impl's contract agrees with its trait's", denial, feasible(promises));
+        let admitted = Fact::new(span, call.admitted.holds.clone());
+        let refusals = own.behaviours[0].requires.iter().chain([&admitted]).map(Breach::of).collect();
+        let (claim, denial) =
+            ("the impl admits every call that its trait does", "the impl refuses a call that its trait admits");
+        self.add(claim, denial, Question::Never(given, refusals)).help = Some(PRECONDITION_HELP);
+        if inherited.promises().next().is_none() {
+            return;
+        }
+        let (claim, denial) =
+            ("the impl's contract agrees with its trait's", "the impl's contract contradicts its trait's");
+        self.add_feasible(call, claim, denial, call.promises().chain(&call.invariants).cloned().collect());
+
+        let [theirs, ours] =
+            [inherited, own].map(|layer| Vec::from_iter(layer.behaviours.iter().flat_map(|one| &one.bare)));
+        if ours.iter().any(|one| !theirs.contains(one)) {
+            let entered = call.entered();
+            let [kept, met] = [inherited, own].map(|layer| Fact::all(span, layer.promises().chain([&entered])));
+            let adds_more = smt::all([kept.passes(), smt::not(&met.passes())]);
+            let question = Question::Never(met, inherited.promises().map(Breach::of).collect());
+            let denial = "the impl's postcondition is weaker than its trait's";
+            let obligation = self.add("the impl's postcondition is not weaker than its trait's", denial, question);
+            (obligation.unless, obligation.is_about_exit) = (Some(adds_more), true);
         }
     }
 
     /// The obligations as an SMT-LIB script.
     pub fn script(&self) -> String {
         let mut script = format!("(push)\n{}", smt::declare(self.inputs.iter().chain(&self.outputs)));
-        for Obligation { claim, question, .. } in &self.obligations {
-            let (formula, command) = question.formula(&self.outputs);
+        for Obligation { claim, question, unless, .. } in &self.obligations {
+            let (mut formula, mut command) = question.formula(&self.outputs);
+            if let Some(excuse) = unless {
+                let lacks_excuse = smt::for_none(&[&self.inputs[..], &self.outputs].concat(), excuse);
+                (formula, command) = (smt::all([formula, lacks_excuse]), ELIMINATE);
+            }
             let meaning = match (question.doubt(), question) {
                 (Some(_), _) => "undecided, as a clause is left out",
                 (_, Question::Possible(_)) => "proved if sat",
@@ -231,7 +271,7 @@ impl Question {
                 (smt::all([given.passes(), smt::any(sure.map(|one| &one.fact.holds))]), CHECK)
             }
             Question::Feasible { given, promises, escape } => {
-                let met = smt::any([&smt::all(promises.iter().map(Fact::is_not_false)), escape]);
+                let met = smt::any([&smt::all(promises.iter().map(Fact::is_not_false)), &escape.holds]);
                 let unmet = smt::for_none(outputs, &met);
                 (smt::all([&given.passes(), &unmet]), if unmet.starts_with("(forall") { ELIMINATE } else { CHECK })
             }
@@ -242,7 +282,7 @@ impl Question {
         let facts: Vec<_> = match self {
             Question::Possible(facts) => facts.iter().collect(),
             Question::Never(given, breaches) => breaches.iter().map(|one| &one.fact).chain([given]).collect(),
-            Question::Feasible { given, promises, .. } => promises.iter().chain([given]).collect(),
+            Question::Feasible { given, promises, escape } => promises.iter().chain([given, escape]).collect(),
         };
         facts.into_iter().find_map(|fact| fact.doubt.as_ref())
     }

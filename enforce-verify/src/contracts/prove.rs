@@ -65,6 +65,11 @@ impl Prover<'_> {
             Question::Possible(facts) | Question::Feasible { promises: facts, .. } => facts.last().map(|one| one.span),
             Question::Never(_, breaches) => breaches.first().map(|one| one.fact.span),
         };
+        match obligation.unless.as_ref().map(|excuse| self.solver.find(excuse, &[])).transpose()? {
+            Some(Answer::Yes(_)) => return Ok(question.doubt().map_or(Status::Proved, undecided)),
+            Some(Answer::Unknown) => return Ok(gave_up(span)),
+            _ => {}
+        }
         let (formula, command) = question.formula(&self.subject.outputs);
         let answer = self.solver.within(&smt::assert(&formula), |solver| {
             solver.check(command, if matches!(question, Question::Possible(_)) { &[] } else { self.wanted })
@@ -88,8 +93,7 @@ impl Prover<'_> {
                 for breach in breaches.iter().filter(|one| one.fact.doubt.is_none()) {
                     let Some(model) = self.example(&smt::all([&given.passes(), &breach.fact.holds]))? else { continue };
                     let denial = [obligation.denial.as_str()].into_iter().chain(breach.fault).collect::<Vec<_>>();
-                    let shows_exit =
-                        breach.fault.is_none() && obligation.help.is_some() || breach.fact.holds.contains("|out");
+                    let shows_exit = obligation.is_about_exit || breach.fact.holds.contains("|out");
                     found = Some(self.failure(&denial.join(" "), &[&breach.fact], &model, shows_exit));
                     break;
                 }

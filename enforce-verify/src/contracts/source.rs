@@ -1,5 +1,6 @@
 //! Reads the types, constants, signatures and contracts of a Rust file. It never looks into a body.
 
+use super::names::Names;
 use crate::limits;
 use enforce_compiler::{Diagnostic, Span};
 use enforce_rust::contract::syntax::{self, Claim, Clause};
@@ -14,7 +15,7 @@ pub struct Source {
     pub types: BTreeMap<String, Option<Item>>,
     /// The same for constants. One in an impl block is `Type::NAME`.
     pub constants: BTreeMap<String, Option<(Type, syn::Expr)>>,
-    pub modules: Vec<String>,
+    pub names: Names,
     pub blocks: Vec<Block>,
 }
 
@@ -28,7 +29,7 @@ pub struct Block {
     pub generics: Generics,
     pub is_trait: bool,
     /// The trait that it implements.
-    pub implements: Option<String>,
+    pub implements: Option<syn::Path>,
     /// Whether it has `#[contract_trait]`.
     pub inherits: bool,
     pub associated_types: Vec<(String, Type)>,
@@ -60,12 +61,17 @@ impl Source {
             let (message, help) = text.split_once("\nhelp: ").map_or((&*text, None), |(one, two)| (one, Some(two)));
             Diagnostic { help: help.map(Into::into), ..Diagnostic::error(span(error.span()), message) }
         })?;
+        for name in source.names.foreign() {
+            source.types.entry(name.clone()).and_modify(|own| *own = None);
+            source.constants.entry(name.clone()).and_modify(|own| *own = None);
+        }
         Ok(source)
     }
 
     fn add(&mut self, items: Vec<Item>, module: &[String]) -> syn::Result<()> {
         for item in items {
             let mut block = Block { module: module.to_vec(), ..Block::default() };
+            self.names.add(&item, module);
             match item {
                 Item::Struct(syn::ItemStruct { ref ident, .. })
                 | Item::Enum(syn::ItemEnum { ref ident, .. })
@@ -74,7 +80,6 @@ impl Source {
                 }
                 Item::Const(one) => define(&mut self.constants, one.ident.to_string(), (*one.ty, *one.expr)),
                 Item::Mod(syn::ItemMod { ident, content: Some((_, items)), .. }) => {
-                    self.modules.push(ident.to_string());
                     self.add(items, &[module, &[ident.to_string()]].concat())?;
                 }
                 Item::Fn(one) => block.functions.push(Function::new(&one.attrs, one.sig, one.vis)?),
@@ -100,7 +105,7 @@ impl Source {
             other => other.to_token_stream().to_string(),
         };
         (block.self_type, block.generics) = (Some(*item.self_ty), item.generics);
-        block.implements = item.trait_.map(|(path, _)| last_name(&path));
+        block.implements = item.trait_.map(|(path, _)| path);
         (block.clauses, block.inherits) = (contract(&item.attrs)?, has(&item.attrs, "contract_trait"));
         for member in item.items {
             match member {
@@ -122,8 +127,10 @@ impl Source {
 
     /// The trait whose contracts a block inherits, if the file has it.
     pub fn parent(&self, block: &Block) -> Option<&Block> {
-        let is_it = |one: &&Block| one.is_trait && block.inherits && Some(&one.name) == block.implements.as_ref();
-        only(self.blocks.iter().filter(is_it))
+        let path = names(block.implements.as_ref().filter(|_| block.inherits)?);
+        let (name, qualifiers) = path.split_last()?;
+        let parent = only(self.blocks.iter().filter(|one| one.is_trait && one.name == *name));
+        parent.filter(|_| self.names.is_local(qualifiers, block) && self.names.foreign().all(|other| other != name))
     }
 
     /// The one function of this name that the type or trait `owner` has. A free function has no owner.
@@ -131,12 +138,18 @@ impl Source {
         let blocks = || self.blocks.iter().filter(|block| block.name == owner);
         let own = blocks().filter_map(|block| Some((block, block.function(name)?)));
         let provided = blocks().filter_map(|block| Some((block, self.parent(block)?.function(name)?)));
+        if self.names.foreign().any(|other| other == if owner.is_empty() { name } else { owner }) {
+            return None;
+        }
         if own.clone().next().is_some() { only(own) } else { only(provided) }
     }
 
-    /// Whether a path can name something of this file, given what comes before that name.
-    pub fn is_local(&self, qualifiers: &[String]) -> bool {
-        qualifiers.iter().all(|one| matches!(&**one, "crate" | "self" | "super") || self.modules.contains(one))
+    /// The enum of the file whose variant a `use` lets `name` stand for.
+    pub fn enum_with(&self, name: &str) -> Option<&syn::ItemEnum> {
+        only(self.names.opened(name).into_iter().filter_map(|owner| match self.types.get(owner)? {
+            Some(Item::Enum(one)) if one.variants.iter().any(|variant| variant.ident == name) => Some(one),
+            _ => None,
+        }))
     }
 
     pub fn derives(&self, ty: &str, wanted: &str) -> bool {
@@ -159,6 +172,12 @@ impl Block {
     pub fn title(&self, function: &Function) -> String {
         let name = &function.signature.ident;
         if self.name.is_empty() { name.to_string() } else { format!("{}::{name}", self.name) }
+    }
+
+    /// The `const` parameters of the block, or of a function on its own.
+    pub fn const_parameters(&self) -> impl Iterator<Item = &syn::ConstParam> {
+        let own = self.functions.first().filter(|_| self.name.is_empty()).map(|one| &one.signature.generics);
+        own.unwrap_or(&self.generics).const_params()
     }
 
     /// Whether any contract binds the function.
@@ -197,7 +216,7 @@ fn contract(attributes: &[Attribute]) -> syn::Result<Vec<Clause>> {
     syntax::parse(quote!(#(#attributes)*))
 }
 
-fn has(attributes: &[Attribute], name: &str) -> bool {
+pub fn has(attributes: &[Attribute], name: &str) -> bool {
     attributes.iter().any(|one| last_name(one.path()) == name)
 }
 

@@ -8,7 +8,7 @@ use crate::limits;
 use enforce_compiler::plan::{self, Integer};
 use enforce_rust::contract::syntax::Claim;
 use quote::ToTokens;
-use syn::{Fields, GenericArgument, Generics, Item, PathArguments, ReturnType, Type};
+use syn::{Fields, GenericArgument, GenericParam, Generics, Item, PathArguments, ReturnType, Type};
 
 const COLLECTIONS: [&str; 10] =
     ["Vec", "VecDeque", "LinkedList", "BinaryHeap", "HashSet", "BTreeSet", "HashMap", "BTreeMap", "String", "str"];
@@ -62,8 +62,8 @@ impl<'s> Unknowns<'s> {
             }
             Type::Tuple(tuple) => Value::tuple(self.several(tuple.elems.iter(), "", path, arguments)),
             Type::Slice(slice) => self.collection("slice", &[&slice.elem], None, path, arguments),
-            Type::Array(array) => match Scope::new(self.source, self.block).value(&array.len) {
-                Ok(Value::Int(length, _)) => self.collection("array", &[&array.elem], Some(length), path, arguments),
+            Type::Array(array) => match self.length(&array.len, arguments) {
+                Some(Value::Int(length, _)) => self.collection("array", &[&array.elem], Some(length), path, arguments),
                 _ => opaque(),
             },
             Type::Path(named) if named.qself.is_none() => {
@@ -73,17 +73,35 @@ impl<'s> Unknowns<'s> {
         }
     }
 
+    fn length(&self, code: &syn::Expr, arguments: &Arguments<'_>) -> Option<Value> {
+        let text = code.to_token_stream().to_string();
+        match arguments.types.iter().find(|(own, _)| *own == text) {
+            Some((_, given)) => self.length(&syn::parse2(given.to_token_stream()).ok()?, arguments.outer?),
+            None => Scope::new(self.source, self.block).value(code).ok(),
+        }
+    }
+
+    /// The variables of the block's `const` parameters, which are the same at entry and at the exit.
+    pub fn add_constants(&mut self) -> Vec<(String, Value)> {
+        let parameters = self.block.const_parameters();
+        parameters.map(|one| (one.ident.to_string(), self.value(&one.ty, &format!("const.{}", one.ident)))).collect()
+    }
+
     fn named(&mut self, ty: &syn::Path, path: &str, arguments: &Arguments<'_>) -> Option<Value> {
         let (all, block) = (names(ty), self.block);
         let (name, qualifiers) = all.split_last()?;
-        let given: Vec<&Type> = match &ty.segments.last()?.arguments {
-            PathArguments::AngleBracketed(list) => list
-                .args
-                .iter()
-                .filter_map(|one| if let GenericArgument::Type(ty) = one { Some(ty) } else { None })
+        // A constant among the arguments keeps its place.
+        let given: Vec<Type> = match &ty.segments.last()?.arguments {
+            PathArguments::AngleBracketed(list) => (list.args.iter())
+                .filter_map(|one| match one {
+                    GenericArgument::Type(ty) => Some(ty.clone()),
+                    GenericArgument::Const(value) => Some(Type::Verbatim(value.to_token_stream())),
+                    _ => None,
+                })
                 .collect(),
             _ => Vec::new(),
         };
+        let given = Vec::from_iter(&given);
         if let Some((_, ty)) = arguments.types.iter().find(|(own, _)| *own == all[0]) {
             return qualifiers
                 .is_empty()
@@ -98,7 +116,8 @@ impl<'s> Unknowns<'s> {
                 Some(ty) => Some(self.make(ty, path, arguments)),
                 None => self.unfolding("Self", |this| Some(this.observed(path))),
             };
-        } else if let Some(item) = self.source.types.get(name).filter(|_| self.source.is_local(qualifiers)) {
+        } else if let Some(item) = self.source.types.get(name).filter(|_| self.source.names.is_local(qualifiers, block))
+        {
             return self.defined(item.as_ref()?, &given, path, arguments);
         }
         Some(match (name.as_str(), &given[..]) {
@@ -141,7 +160,12 @@ impl<'s> Unknowns<'s> {
             _ => return None,
         };
         let unknown: Type = syn::parse_quote!(_);
-        let parameters = generics.type_params().map(|one| one.ident.to_string());
+        let parameters = generics.params.iter().filter_map(|one| match one {
+            GenericParam::Type(syn::TypeParam { ident, .. }) | GenericParam::Const(syn::ConstParam { ident, .. }) => {
+                Some(ident.to_string())
+            }
+            GenericParam::Lifetime(_) => None,
+        });
         let types: Vec<_> = parameters.zip(given.iter().copied().chain(std::iter::repeat(&unknown))).collect();
         let arguments = Arguments { types: &types, outer: Some(outer), own: Some(&name) };
         self.unfolding(&name, |this| {
@@ -151,7 +175,8 @@ impl<'s> Unknowns<'s> {
                     let value = this.make(&field.ty, &Variant::path(&name, path, &own), &arguments);
                     (own, value)
                 };
-                Variant { number, fields: fields.iter().enumerate().map(field).collect(), name }
+                let is_bare = matches!(fields, Fields::Unit);
+                Variant { number, fields: fields.iter().enumerate().map(field).collect(), name, is_bare }
             };
             let variants = match item {
                 Item::Struct(one) => vec![variant(0, String::new(), &one.fields)],
@@ -191,7 +216,7 @@ impl<'s> Unknowns<'s> {
                 fields.push((format!("{name}()"), self.make(ty, &format!("{path}.{name}"), &Arguments::default())));
             }
         }
-        Value::of_variant(&block.name, Variant { number: 0, name: String::new(), fields })
+        Value::of_variant(&block.name, Variant { fields, ..Variant::new(0, "", []) })
     }
 
     fn several<'t>(

@@ -31,6 +31,8 @@ pub struct Variant {
     pub number: usize,
     pub name: String,
     pub fields: Vec<(String, Value)>,
+    /// Whether, if it has no fields, it is written without brackets.
+    pub is_bare: bool,
 }
 
 #[derive(Clone)]
@@ -48,7 +50,7 @@ pub type Pointers = BTreeMap<String, String>;
 impl Variant {
     pub fn new(number: usize, name: &str, values: impl IntoIterator<Item = Value>) -> Variant {
         let fields = values.into_iter().enumerate().map(|(place, value)| (place.to_string(), value)).collect();
-        Variant { number, name: name.into(), fields }
+        Variant { number, name: name.into(), fields, is_bare: true }
     }
 
     pub fn field(&self, name: &str) -> Option<&Value> {
@@ -88,6 +90,17 @@ impl Value {
     pub fn option(is_some: &str, value: Value) -> Value {
         let variants = vec![Variant::new(0, "None", []), Variant::new(1, "Some", [value])];
         Value::Data(Data { name: "Option".into(), tag: smt::choose(is_some, "1", "0"), variants })
+    }
+
+    /// One whose error is outside the fragment.
+    pub fn result(is_ok: &str, value: Value) -> Value {
+        let variants = vec![Variant::new(0, "Ok", [value]), Variant::new(1, "Err", [Value::Opaque("_".into())])];
+        Value::Data(Data { name: "Result".into(), tag: smt::choose(is_ok, "0", "1"), variants })
+    }
+
+    pub fn text(length: usize) -> Value {
+        let item = Box::new(Value::Opaque("char".into()));
+        Value::Collection(Collection { kind: "str".into(), length: smt::number(length), item })
     }
 
     pub fn field(&self, name: &str) -> Option<&Value> {
@@ -175,7 +188,7 @@ impl Value {
         terms
     }
 
-    /// As Rust. `other` writes a collection or an opaque value, given its path.
+    /// As Rust. `other` writes a collection, an opaque value, or the name of a type, given the path to it.
     pub fn write(
         &self,
         model: &Model,
@@ -187,7 +200,7 @@ impl Value {
             Value::Int(term, _) => model.get(term).into(),
             Value::Data(data) => {
                 let chosen = data.variants.iter().find(|one| one.number.to_string() == model.get(&data.tag));
-                let Some(Variant { name, fields, .. }) = chosen else { return "_".into() };
+                let Some(Variant { name, fields, is_bare, .. }) = chosen else { return "_".into() };
                 let is_named = fields.first().is_some_and(|(name, _)| name != "0");
                 let field = |(field, value): &(String, Value)| {
                     let value = value.write(model, (&Variant::path(name, path, field), pointers), other);
@@ -197,11 +210,12 @@ impl Value {
                 let head = match data.name.as_str() {
                     "Option" | "Result" => name.clone(),
                     "Ghost" => "enforce::Ghost::new".into(),
-                    own if name.is_empty() => own.into(),
-                    own => format!("{own}::{name}"),
+                    _ if name.is_empty() => other(path, self),
+                    _ => format!("{}::{name}", other(path, self)),
                 };
                 match fields.len() {
-                    0 if !head.is_empty() => head,
+                    0 if *is_bare && !head.is_empty() => head,
+                    0 if !head.is_empty() => format!("{head} {{}}"),
                     1 if head.is_empty() => format!("({list},)"),
                     _ if is_named => format!("{head} {{ {list} }}"),
                     _ => format!("{head}({list})"),
@@ -216,6 +230,7 @@ impl Value {
     pub fn show(&self, model: &Model) -> String {
         self.write(model, ("", &Pointers::new()), &|_, value| match value {
             Value::Collection(collection) => format!("[_; {}]", model.get(&collection.length)),
+            Value::Data(data) => data.name.clone(),
             _ => "_".into(),
         })
     }

@@ -32,14 +32,17 @@ pub fn mixed(name: &str, all: &[(u8, bool)], maybe: Option<Box<i8>>, out: &mut u
 pub fn unknown(all: Vec<u8>) {}
 ";
 
+/// Traits, modules, borrows and types without a constructor, whose calls are easy to write wrongly.
+const AWKWARD: &str = include_str!("awkward.txt");
+
 #[test]
 fn generated_tests_pass_on_right_bodies_and_fail_on_wrong_ones() {
     if lacks_z3() {
         return;
     }
     let purse = PURSE.replace("#[cfg(test)]\nmod tests;", "");
-    let [of_purse, of_shapes, of_manual] =
-        [&purse, SHAPES, examples("rust")[1]].map(|code| with_file(code).run("tests code.rs").fine().to_owned());
+    let [of_purse, of_shapes, of_manual, of_awkward] = [&purse, SHAPES, examples("rust")[1], AWKWARD]
+        .map(|code| with_file(code).run("tests code.rs").fine().to_owned());
     for phrase in [
         "stack.push(1);\n    stack.push(1);",
         "allowing_panics",
@@ -55,12 +58,20 @@ fn generated_tests_pass_on_right_bodies_and_fail_on_wrong_ones() {
         "{of_manual}"
     );
 
+    for call in
+        ["money.spend()", "::sub_assign(", "lamp.dim()", "shapes::size(", "writer.put(", "shared.bump()", "<i8 as"]
+    {
+        assert!(of_awkward.contains(call), "no {call} in {of_awkward}");
+    }
+
     let mut program = String::new();
     let mut add =
         |name: &str, code: &str, tests: &str| program += &format!("mod {name} {{ {code} mod tests {{ {tests} }} }}");
     add("purse", &purse, &of_purse);
     add("shapes", SHAPES, &of_shapes);
     add("manual", examples("rust")[1], &of_manual);
+    add("awkward", AWKWARD, &of_awkward);
+    add("wrong_panic", &AWKWARD.replace("{ 9 / n }", "{ 9 / (n % 255) }"), &of_awkward);
     add("wrong_bound", &purse.replace("if amount > self.balance", "if amount >= self.balance"), &of_purse);
     add("wrong_tries", &purse.replace("is_some() || self.tries == 0 {", "is_some() {"), &of_purse);
     let done = run_tests(&with_file("").and("main.rs", program));
@@ -68,7 +79,7 @@ fn generated_tests_pass_on_right_bodies_and_fail_on_wrong_ones() {
     let mut modules: Vec<_> = failed.filter_map(|line| line.split([' ', ':']).nth(1)).collect();
     modules.sort_unstable();
     modules.dedup();
-    assert_eq!(modules, ["wrong_bound", "wrong_tries"], "{}", done.out);
+    assert_eq!(modules, ["wrong_bound", "wrong_panic", "wrong_tries"], "{}", done.out);
 }
 
 #[test]

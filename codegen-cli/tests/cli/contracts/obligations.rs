@@ -93,7 +93,45 @@ fn what_is_outside_the_fragment_is_never_proved() {
             |one: &&serde_json::Value| one["status"] == "undecided" && one["message"].to_string().contains(why);
         assert!(status == 3 && own.len() > 1 && own.iter().all(is_undecided), "{clause}: {own:#?}");
     }
+    let (_, proofs) = prove("#[ensures(false)] #[signals(panic => v[0] > 0)] fn f(v: &[u8]) {}");
+    assert!(proofs.iter().all(|one| one["status"] == "undecided"), "{proofs:#?}");
     finds(&tank("fn many() -> Vec<Self> {}"), 3, &["has this field"]);
+}
+
+#[test]
+fn a_name_means_what_it_does_to_rustc() {
+    if lacks_z3() {
+        return;
+    }
+    let f = |items: &str, limit: &str| {
+        format!("{items} #[requires(n < {limit})] #[ensures(ret == n + 1)] fn f(n: u8) -> u8 {{}}")
+    };
+    finds(&f("const MOST: u8 = 9;", "self::MOST"), 0, &[]);
+    finds(&f("const MOST: u8 = 9;", "super::MOST"), 3, &["does not define"]);
+    finds(&f("const MOST: u8 = 9;", "crate::MOST"), 3, &["does not define"]);
+    finds(&f("mod own { pub const MOST: u8 = 9; } use own::MOST;", "MOST"), 0, &[]);
+    finds(&f("mod own { const MOST: u8 = 9; } use other::MOST;", "MOST"), 3, &["does not define"]);
+    let mode = "#[derive(PartialEq)] enum Mode { On, Off } use Mode::*;";
+    finds(&format!("{mode} #[requires(a == On, a != Off)] fn f(a: Mode) {{}}"), 0, &[]);
+    finds(
+        &format!(
+            "{mode} #[requires(match a {{ On => n > 0 -> n < 1, Off => false }}, n > 0)] fn f(a: Mode, n: u8) {{}}"
+        ),
+        1,
+        &["never be met"],
+    );
+    finds("#[requires(a < b, b < 32)] #[ensures(ret == (1 << b) - a)] fn f((a, b): (u32, u32)) -> u32 {}", 0, &[]);
+    let ring = |room: &str| {
+        format!(
+            "const N: usize = 0; struct Ring<const M: usize> {{ items: [u8; M], used: usize }}
+             #[invariant(self.used <= N)] impl<const N: usize> Ring<N> {{
+                 #[requires(self.used {room} self.items.len(), N < 9)] #[ensures(self.used == old(self.used) + 1)]
+                 fn push(&mut self) {{}}
+             }}"
+        )
+    };
+    finds(&ring("<"), 0, &[]);
+    finds(&ring("<="), 1, &["does not preserve"]);
 }
 
 #[test]
@@ -108,7 +146,13 @@ fn an_impl_must_admit_its_traits_calls_and_keep_its_promises() {
         )
     };
     let even = "#[requires(n % 2 == 0)] #[ensures(ret == n / 2)]";
-    finds(&both(even, "#[requires(m < 10)] #[ensures(ret <= 5)]"), 0, &[]);
+    finds(&both(even, "#[case(requires(m < 10), ensures(ret <= 5))]"), 0, &[]);
+    finds(&both(even, "#[requires(m % 2 == 0 || m < 10)] #[ensures(ret <= m)]"), 0, &[]);
+    finds(&both(even, "#[requires(m % 4 == 0)]"), 1, &["refuses a call"]);
+    let bounded = "#[ensures(ret <= n, ret < 9)]";
+    finds(&both(bounded, "#[ensures(ret <= m)]"), 0, &[]);
+    finds(&both(bounded, "#[ensures(ret % 2 == 0)]"), 0, &[]);
+    finds(&both(bounded, "#[ensures(ret < 10)]"), 1, &["weaker than its trait's"]);
     finds(&both(even, "#[ensures(ret <= 5)]"), 1, &["contradicts its trait's"]);
     finds(&both("#[ensures(ret <= n)]", "#[requires(m < 10)]"), 1, &["refuses a call"]);
     finds("struct A; #[contract_trait] impl Halve for A { fn half(&self) {} }", 3, &["not in this file"]);
@@ -120,7 +164,7 @@ fn integers_are_rusts() {
         return;
     }
     type Meaning = fn(i8, i8) -> Option<i8>;
-    let operations: [(&str, Meaning); 16] = [
+    let operations: [(&str, Meaning); 23] = [
         ("a + b", i8::checked_add),
         ("a * b", i8::checked_mul),
         ("a / b", i8::checked_div),
@@ -133,6 +177,19 @@ fn integers_are_rusts() {
         ("(a & b)", |a, b| Some(a & b)),
         ("(a | !b)", |a, b| Some(a | !b)),
         ("(a ^ b)", |a, b| Some(a ^ b)),
+        ("a.checked_div(b).unwrap_or(9)", |a, b| Some(a.checked_div(b).unwrap_or(9))),
+        ("a.checked_rem(b).and_then(|c| c.checked_sub(126)).unwrap_or_default()", |a, b| {
+            Some(a.checked_rem(b).and_then(|c| c.checked_sub(126)).unwrap_or_default())
+        }),
+        ("a.div_euclid(b)", i8::checked_div_euclid),
+        ("a.rem_euclid(b)", i8::checked_rem_euclid),
+        ("(a as u8).div_ceil(b as u8) as i8", |a, b| (b != 0).then(|| (a as u8).div_ceil(b as u8) as i8)),
+        ("u8::try_from(a).map_or(b, |_| std::cmp::max(a, i8::min(b, 9)))", |a, b| {
+            Some(if a < 0 { b } else { a.max(b.min(9)) })
+        }),
+        ("((a as u8).is_power_of_two()).then_some(a).unwrap_or(b)", |a, b| {
+            Some(if (a as u8).is_power_of_two() { a } else { b })
+        }),
         ("a.wrapping_sub(b)", |a, b| Some(a.wrapping_sub(b))),
         ("a.saturating_add(b)", |a, b| Some(a.saturating_add(b))),
         ("a.checked_sub(b).unwrap_or(9)", |a, b| Some(a.checked_sub(b).unwrap_or(9))),

@@ -6,7 +6,7 @@ use super::{Doubt, Known, Name, Scope, outside, parse};
 use crate::contracts::smt::{self, Term};
 use crate::contracts::source::{Block, Function, place};
 use crate::contracts::types::integer;
-use crate::contracts::value::{Data, Value, Variant};
+use crate::contracts::value::{Value, Variant};
 use enforce_rust::contract::syntax::{Claim, Clause, Form, Rust};
 use quote::ToTokens;
 use syn::{Expr, ReturnType, Type};
@@ -24,19 +24,31 @@ impl<'s> Scope<'s> {
         }
         let (mut names, arguments) = (self.resolved(path), self.values(&code.args)?);
         let name = names.pop().unwrap_or_default();
-        let owner = if self.source.is_local(&names) { String::new() } else { names.pop().unwrap_or_default() };
+        let owner = if self.is_local(&names) { String::new() } else { names.pop().unwrap_or_default() };
         match (integer(&owner), name.as_str(), &arguments[..]) {
             (_, "ghost", [Value::Data(ghost)]) if ghost.name == "Ghost" => Ok(ghost.variants[0].fields[0].1.clone()),
             (ty @ Some(_), "from", [Value::Int(term, _)]) => Ok(Value::Int(term.clone(), ty)),
             (ty @ Some(_), "from", [Value::Bool(term)]) => Ok(Value::Int(smt::choose(term, "1", "0"), ty)),
+            (Some(ty), "try_from", [Value::Int(term, _)]) => {
+                Ok(Value::result(&smt::fits(term, ty), Value::Int(term.clone(), Some(ty))))
+            }
+            (ty @ Some(_), _, [Value::Int(term, _), rest @ ..]) => self.integer_call((term, ty), &name, rest, code),
+            (_, "min" | "max", [Value::Int(term, ty), rest @ ..]) if self.is_from_cmp(path) => {
+                self.integer_call((term, *ty), &name, rest, code)
+            }
             _ => match (self.variant(path), self.source.function(&owner, &name)) {
                 (Some((ty, variant)), _) => {
                     Ok(self.construct(&ty, Variant::new(variant.number, &variant.name, arguments)))
                 }
-                (_, Some(callee)) if self.source.is_local(&names) => self.defined(callee, arguments, code),
+                (_, Some(callee)) if self.is_local(&names) => self.defined(callee, arguments, code),
                 _ => outside(code, &format!("`{name}`")),
             },
         }
+    }
+
+    fn is_from_cmp(&self, path: &syn::Path) -> bool {
+        let path = self.source.names.for_tests(&self.resolved(path), self.block, None);
+        matches!(&path[..], [root, module, _] if matches!(&**root, "std" | "core") && module == "cmp")
     }
 
     pub(super) fn method(&mut self, code: &syn::ExprMethodCall) -> Known<Value> {
@@ -63,63 +75,19 @@ impl<'s> Scope<'s> {
             (_, "clone") | (Value::Collection(_), "as_slice" | "as_str" | "as_bytes") => Ok(this),
             (Value::Collection(all), "len") => Ok(Value::Int(all.length.clone(), integer("usize"))),
             (Value::Collection(all), "is_empty") => Ok(Value::Bool(smt::equal(&all.length, "0"))),
+            (Value::Collection(all), "first" | "last" | "front" | "back" | "peek") if code.args.is_empty() => {
+                Ok(Value::option(&smt::not(&smt::equal(&all.length, "0")), Value::Opaque("an item".into())))
+            }
+            (Value::Bool(test), "then_some") if code.args.len() == 1 => {
+                Ok(Value::option(test, self.value(&code.args[0])?))
+            }
             (Value::Int(term, ty), _) => {
-                let (arguments, mut ty, mut terms) = (self.values(&code.args)?, *ty, Vec::new());
-                for argument in &arguments {
-                    let Value::Int(term, also) = argument else { return outside(code, &format!("`{name}`")) };
-                    ty = ty.or(also.filter(|_| name != "pow"));
-                    terms.push(term.as_str());
-                }
-                let Some(ty) = ty else { return outside(code, "a method of a literal without a suffix") };
-                self.integer_method((term, ty), &terms, code)
+                let arguments = self.values(&code.args)?;
+                self.integer_call((term, *ty), &name, &arguments, code)
             }
             (Value::Opaque(ty), _) => outside(code, &format!("a value of type `{ty}`")),
             _ => outside(code, &format!("`{name}`")),
         }
-    }
-
-    /// The methods of `Option` and `Result`.
-    fn optional(&mut self, data: &Data, code: &syn::ExprMethodCall) -> Known<Value> {
-        let (name, arguments) = (code.method.to_string(), Vec::from_iter(&code.args));
-        let is_about_error = name.contains("err");
-        let held = if is_about_error { data.variant("Err") } else { data.variant("Some").or(data.variant("Ok")) };
-        let is_held = held.map_or(smt::truth(false), |variant| data.is(variant));
-        let inner = held.and_then(|variant| variant.field("0").cloned()).unwrap_or(Value::Opaque("_".into()));
-        Ok(match (name.as_str(), &arguments[..]) {
-            ("as_ref" | "as_deref" | "clone" | "cloned" | "copied", [])
-                if name != "as_deref" || !matches!(inner, Value::Data(_)) =>
-            {
-                Value::Data(data.clone())
-            }
-            ("is_some" | "is_ok" | "is_err", []) => Value::Bool(is_held),
-            ("is_none", []) => Value::Bool(smt::not(&is_held)),
-            ("ok" | "err", []) => Value::option(&is_held, inner),
-            ("unwrap" | "unwrap_err" | "expect" | "expect_err", _) => {
-                self.fault(&smt::not(&is_held), code, "panic");
-                inner
-            }
-            ("unwrap_or", [default]) => Value::choose(&is_held, &inner, &self.value(default)?),
-            ("map", [closure]) if data.name == "Option" => {
-                Value::option(&is_held, self.closure(closure, &is_held, &inner)?)
-            }
-            ("map_or", [default, closure]) => {
-                let default = self.value(default)?;
-                Value::choose(&is_held, &self.closure(closure, &is_held, &inner)?, &default)
-            }
-            ("is_some_and" | "is_ok_and" | "is_err_and" | "is_none_or", [closure]) => {
-                let default = Value::Bool(smt::truth(name == "is_none_or"));
-                Value::choose(&is_held, &self.closure(closure, &is_held, &inner)?, &default)
-            }
-            _ => return outside(code, &format!("`{name}`")),
-        })
-    }
-
-    fn closure(&mut self, code: &Expr, is_called: &str, argument: &Value) -> Known<Value> {
-        let (Expr::Closure(closure), known) = (code, self.names.len()) else { return outside(code, "this function") };
-        closure.inputs.iter().try_for_each(|pattern| self.matches(pattern, argument).map(drop))?;
-        let value = self.guarded(is_called, self.is_in_old, |scope| scope.value(&closure.body));
-        self.names.truncate(known);
-        value
     }
 
     fn defined(
@@ -128,6 +96,8 @@ impl<'s> Scope<'s> {
         arguments: Vec<Value>,
         code: &impl ToTokens,
     ) -> Known<Value> {
+        // The woven checks do not know at entry what a call will give at the exit.
+        self.late_reads += usize::from(!self.is_in_old);
         let name = function.signature.ident.to_string();
         let inherited = self.source.parent(block).and_then(|parent| parent.function(&name));
         let is_lent = |(_, ty): &(String, Type)| matches!(ty, Type::Reference(to) if to.mutability.is_some());
@@ -136,6 +106,11 @@ impl<'s> Scope<'s> {
             let why = format!("`{name}` has no `ensures(ret == …)` to say what it returns, and bodies are not read");
             return Err(Doubt { span: place(code), why });
         };
+        let is_on_self = matches!(code.to_token_stream().to_string().split(' ').next(), Some("self" | "Self"));
+        let shares_constants = is_on_self && block.name == self.block.name && std::ptr::eq(block, self.block);
+        if block.const_parameters().next().is_some() && !shares_constants {
+            return outside(code, "a call with other `const` parameters");
+        }
         let parameters = definer.parameters().into_iter().zip(arguments);
         let names = parameters.map(|((name, ty), value)| Name { name, value: self.typed(value, &ty), old: None });
         let names = names.collect();

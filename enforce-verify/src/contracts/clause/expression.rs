@@ -3,7 +3,7 @@
 use super::{Fork, Known, Name, Scope, outside};
 use crate::contracts::smt::{self, Term};
 use crate::contracts::source::{last_name, names, place};
-use crate::contracts::types::integer;
+use crate::contracts::types::{Unknowns, integer};
 use crate::contracts::value::{Value, Variant};
 use crate::limits;
 use enforce_compiler::plan::Integer;
@@ -21,6 +21,7 @@ impl Scope<'_> {
                 Lit::Int(one) if !one.suffix().starts_with('f') => {
                     Value::Int(smt::number(one.base10_digits()), integer(one.suffix()))
                 }
+                Lit::Str(one) => Value::text(one.value().len()),
                 Lit::Byte(one) => Value::Int(smt::number(one.value()), integer("u8")),
                 _ => return outside(code, "this kind of literal"),
             },
@@ -53,7 +54,7 @@ impl Scope<'_> {
                 (UnOp::Neg(_), Value::Int(term, ty)) => self.arithmetic("-", ("0", &term), ty, code)?,
                 _ => return outside(code, "this operator"),
             },
-            Expr::Binary(binary) => self.binary(binary)?,
+            Expr::Binary(binary) => self.binary(binary, None)?,
             Expr::Cast(cast) => self.cast(cast)?,
             Expr::Call(call) => self.call(call)?,
             Expr::MethodCall(call) => self.method(call)?,
@@ -76,10 +77,7 @@ impl Scope<'_> {
             Expr::Index(_) => return outside(code, "an item of a collection"),
             _ => return outside(code, "this expression"),
         };
-        match value.term().is_some_and(|term| term.len() > limits::TERM_BYTES) {
-            true => outside(code, "an expression of this size"),
-            false => Ok(value),
-        }
+        within_limit(value, code)
     }
 
     pub(super) fn values<'e>(&mut self, list: impl IntoIterator<Item = &'e Expr>) -> Known<Vec<Value>> {
@@ -118,6 +116,20 @@ impl Scope<'_> {
         if let Some(found) = self.names.iter().rfind(|one| path.is_ident(&one.name)) {
             self.late_reads += usize::from(found.old.is_some() && !self.is_in_old);
             return Ok(found.old.as_ref().filter(|_| self.is_in_old).unwrap_or(&found.value).clone());
+        } else if self.block.const_parameters().any(|one| path.is_ident(&one.ident)) {
+            let constants = Unknowns::new(self.source, self.block, &syn::Generics::default()).add_constants();
+            return constants
+                .into_iter()
+                .find(|(name, _)| *name == all[0])
+                .map_or(outside(path, "this name"), |one| Ok(one.1));
+        } else if self
+            .block
+            .functions
+            .iter()
+            .flat_map(|one| one.signature.generics.const_params())
+            .any(|one| path.is_ident(&one.ident))
+        {
+            return outside(path, "a `const` parameter of a method");
         } else if let [.., ty, name] = &all[..]
             && let Some(ty) = integer(ty)
         {
@@ -129,7 +141,7 @@ impl Scope<'_> {
             }
         }
         let source = self.source;
-        let mut starts = (0..all.len()).filter(|&start| source.is_local(&all[..start]));
+        let mut starts = (0..all.len()).filter(|&start| source.names.is_local(&all[..start], self.block));
         if let Some(Some((ty, code))) = starts.find_map(|start| source.constants.get(&all[start..].join("::"))) {
             let owner = all.iter().rev().nth(1).and_then(|name| source.blocks.iter().find(|one| one.name == *name));
             let value = self.unfold(owner.unwrap_or(self.block), Vec::new(), path, |scope| scope.value(code))?;
@@ -158,16 +170,20 @@ impl Scope<'_> {
             (None | Some("Result"), "Ok" | "Err") => {
                 return Some(("Result".into(), Variant::new(usize::from(name == "Err"), name, [])));
             }
-            _ if self.source.is_local(before) && matches!(self.source.types.get(name), Some(Some(Item::Struct(_)))) => {
+            _ if self.is_local(before) && matches!(self.source.types.get(name), Some(Some(Item::Struct(_)))) => {
                 return Some((name.clone(), Variant::new(0, "", [])));
             }
             _ => {}
         }
-        let Some(Item::Enum(item)) = self.source.types.get(owner?)? else { return None };
+        let item = match before {
+            [] => self.source.enum_with(name)?,
+            [qualifiers @ .., owner] => match self.source.types.get(owner)? {
+                Some(Item::Enum(item)) if self.is_local(qualifiers) => item,
+                _ => return None,
+            },
+        };
         let number = item.variants.iter().position(|one| one.ident == name)?;
-        self.source
-            .is_local(&before[..before.len() - 1])
-            .then(|| (item.ident.to_string(), Variant::new(number, name, [])))
+        Some((item.ident.to_string(), Variant::new(number, name, [])))
     }
 
     /// A value of a variant, whose literals take the types of their fields.
@@ -202,14 +218,27 @@ impl Scope<'_> {
             _ => None,
         };
         let syn::Type::Path(path) = ty else { return None };
-        let is_local = self.source.is_local(names(&path.path).split_last()?.1);
+        let is_local = self.is_local(names(&path.path).split_last()?.1);
         let chain = std::iter::successors(name(ty), aliased).take(if is_local { limits::UNFOLDINGS } else { 1 });
         integer(&chain.last()?)
     }
 
-    fn binary(&mut self, code: &syn::ExprBinary) -> Known<Value> {
+    /// The value of an operand whose literals have the type `ty`.
+    fn operand(&mut self, code: &Expr, ty: Option<Integer>) -> Known<Value> {
+        match code {
+            Expr::Paren(inner) => self.operand(&inner.expr, ty),
+            Expr::Binary(binary) => self.binary(binary, ty).and_then(|value| within_limit(value, code)),
+            _ => Ok(match self.value(code)? {
+                Value::Int(term, None) => Value::Int(term, ty),
+                value => value,
+            }),
+        }
+    }
+
+    /// `expected` is its type, if that is an integer and known.
+    fn binary(&mut self, code: &syn::ExprBinary, expected: Option<Integer>) -> Known<Value> {
         let (late_reads, operator) = (self.late_reads, code.op.to_token_stream().to_string());
-        let left = self.value(&code.left)?;
+        let left = self.operand(&code.left, expected)?;
         if let (BinOp::And(_) | BinOp::Or(_), Value::Bool(left)) = (&code.op, &left) {
             let is_or = operator == "||";
             let guard = if is_or { smt::not(left) } else { left.clone() };
@@ -218,7 +247,12 @@ impl Scope<'_> {
             self.forks.push(Fork::Disjuncts(is_or, parts));
             return Ok(Value::Bool(if is_or { smt::any([left, &right]) } else { smt::all([left, &right]) }));
         }
-        let right = self.value(&code.right)?;
+        let shared = match (&left, &code.op) {
+            (_, BinOp::Shl(_) | BinOp::Shr(_)) => None,
+            (Value::Int(_, ty), _) => *ty,
+            _ => None,
+        };
+        let right = self.operand(&code.right, shared)?;
         Ok(Value::Bool(match (operator.as_str(), &left, &right) {
             ("==", ..) => self.equal(&left, &right, code)?,
             ("!=", ..) | ("^", Value::Bool(_), _) => smt::not(&self.equal(&left, &right, code)?),
@@ -261,9 +295,19 @@ impl Scope<'_> {
                 }
                 Ok(smt::all(parts))
             }
+            (Value::Collection(left), Value::Collection(right)) if left.length == "0" || right.length == "0" => {
+                Ok(smt::equal(&left.length, &right.length))
+            }
             (Value::Data(_), _) => outside(code, "an equality that is not derived"),
             (Value::Opaque(name), _) | (_, Value::Opaque(name)) => outside(code, &format!("a value of type `{name}`")),
             _ => outside(code, "comparing the items of collections"),
         }
+    }
+}
+
+fn within_limit(value: Value, code: &Expr) -> Known<Value> {
+    match value.term().is_some_and(|term| term.len() > limits::TERM_BYTES) {
+        true => outside(code, "an expression of this size"),
+        false => Ok(value),
     }
 }

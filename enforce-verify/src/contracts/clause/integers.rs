@@ -100,18 +100,37 @@ impl Scope<'_> {
         Ok(term)
     }
 
-    pub(super) fn integer_method(
+    /// A method of an integer, however the call is written.
+    pub(super) fn integer_call(
+        &mut self,
+        (this, mut ty): (&str, Option<Integer>),
+        name: &str,
+        arguments: &[Value],
+        code: &impl ToTokens,
+    ) -> Known<Value> {
+        let mut terms = Vec::new();
+        for argument in arguments {
+            let Value::Int(term, also) = argument else { return outside(code, &format!("`{name}`")) };
+            ty = ty.or(also.filter(|_| name != "pow"));
+            terms.push(term.as_str());
+        }
+        let Some(ty) = ty else { return outside(code, "a method of a literal without a suffix") };
+        self.integer_method((this, ty), name, &terms, code)
+    }
+
+    fn integer_method(
         &mut self,
         (this, ty): (&str, Integer),
+        name: &str,
         arguments: &[&str],
-        code: &syn::ExprMethodCall,
+        code: &impl ToTokens,
     ) -> Known<Value> {
-        let (name, unsigned) = (code.method.to_string(), Integer { signed: false, ..ty });
+        let unsigned = Integer { signed: false, ..ty };
         let size = |term: &str| choose(&apply(">=", term, "0"), term, &format!("(- {term})"));
         let clamp = |term: &str, low: &str, high: &str| {
             choose(&apply("<", term, low), low, &choose(&apply(">", term, high), high, term))
         };
-        let term = match (name.as_str(), arguments) {
+        let term = match (name, arguments) {
             ("min", [other]) => choose(&apply("<=", this, other), this, other),
             ("max", [other]) => choose(&apply(">=", this, other), this, other),
             ("clamp", [low, high]) => {
@@ -127,6 +146,22 @@ impl Scope<'_> {
             ("is_multiple_of", [other]) => {
                 let rest = choose(&smt::equal(other, "0"), this, &apply("mod", this, other));
                 return Ok(Value::Bool(smt::equal(&rest, "0")));
+            }
+            ("is_power_of_two", []) => {
+                return Ok(Value::Bool(smt::any((0..ty.bits).map(|bit| smt::equal(this, &smt::number(1u128 << bit))))));
+            }
+            ("checked_div" | "checked_rem", [other]) => {
+                let (operator, is_defined) = (if name == "checked_div" { "/" } else { "%" }, divides(this, other, ty));
+                let value =
+                    self.guarded(&is_defined, true, |scope| scope.arithmetic(operator, (this, other), Some(ty), code))?;
+                return Ok(Value::option(&is_defined, value));
+            }
+            ("div_euclid" | "rem_euclid" | "div_ceil", [other]) => {
+                self.fault(&smt::not(&divides(this, other, ty)), code, "panic");
+                match name {
+                    "div_ceil" => apply("div", &format!("(+ {this} {other} (- 1))"), other),
+                    _ => apply(if name == "div_euclid" { "div" } else { "mod" }, this, other),
+                }
             }
             ("pow", [power]) => {
                 let Some(power @ 0..=8) = smt::constant(power) else { return outside(code, "this power") };
@@ -153,6 +188,12 @@ impl Scope<'_> {
         };
         Ok(Value::Int(term, Some(ty)))
     }
+}
+
+/// That the quotient is defined, and fits.
+fn divides(left: &str, right: &str, ty: Integer) -> Term {
+    let overflows = smt::all([smt::equal(left, &smt::number(ty.min())), smt::equal(right, &smt::number(-1))]);
+    smt::not(&smt::any([smt::equal(right, "0"), overflows]))
 }
 
 /// The value of the type that has the same low bits.

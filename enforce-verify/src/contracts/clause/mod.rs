@@ -3,6 +3,7 @@
 mod calls;
 mod expression;
 mod integers;
+mod optional;
 mod patterns;
 
 use super::smt::{self, Term};
@@ -73,7 +74,7 @@ pub struct Scope<'s> {
 pub struct Name {
     pub name: String,
     pub value: Value,
-    /// What `old` reads, unless the name is a parameter that was passed by value.
+    /// What `old` reads, unless the woven checks know at entry that the value will stay.
     pub old: Option<Value>,
 }
 
@@ -205,6 +206,10 @@ impl<'s> Scope<'s> {
         outcome
     }
 
+    fn is_local(&self, qualifiers: &[String]) -> bool {
+        self.source.names.is_local(qualifiers, self.block)
+    }
+
     fn fault(&mut self, when: &str, code: &impl ToTokens, what: &'static str) {
         let guards = self.guards.iter().filter(|(_, is_early)| *is_early || !self.is_in_old);
         let when = smt::all(guards.map(|(guard, _)| guard.as_str()).chain([when]));
@@ -214,8 +219,8 @@ impl<'s> Scope<'s> {
     }
 }
 
-fn parse(code: &impl ToTokens) -> Known<syn::Expr> {
-    syn::parse2(code.to_token_stream()).or_else(|_| outside(code, "this expression"))
+fn parse(code: &Rust) -> Known<syn::Expr> {
+    syn::parse2(code.without_implications()).or_else(|_| outside(code, "this expression"))
 }
 
 fn outside<T>(code: &impl ToTokens, what: &str) -> Known<T> {

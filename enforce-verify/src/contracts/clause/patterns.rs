@@ -10,6 +10,13 @@ use syn::parse::ParseStream;
 use syn::{Expr, Pat, RangeLimits};
 
 impl Scope<'_> {
+    /// Binds the names in a parameter's pattern, as far as it is understood.
+    pub fn destructure(&mut self, pattern: &Pat, value: &Value) {
+        let known = self.names.len();
+        _ = self.matches(pattern, value);
+        self.names[known..].iter_mut().for_each(|name| name.old = None);
+    }
+
     pub(super) fn matches(&mut self, pattern: &Pat, value: &Value) -> Known<Term> {
         let numbered = |patterns: Vec<&Pat>, count: usize| {
             let rest = patterns.iter().position(|one| matches!(one, Pat::Rest(_))).unwrap_or(usize::MAX);

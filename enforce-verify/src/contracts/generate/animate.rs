@@ -3,7 +3,7 @@
 //!
 //! A contract may allow several outcomes. A sequence is kept only if each call is admitted whatever the earlier ones do.
 
-use super::movers::{Mover, influencing};
+use super::movers::{Choice, Mover, influencing};
 use super::operation::Operation;
 use super::targets::Target;
 use crate::contracts::Error;
@@ -24,6 +24,8 @@ pub struct Test<'a> {
     /// Each with its arguments. The last is under test.
     pub calls: Vec<(&'a Operation<'a>, Model)>,
     pub labels: Vec<String>,
+    /// Whether the contracts foresee a panic of one of these calls.
+    pub may_panic: bool,
 }
 
 pub struct Animation<'a, 's> {
@@ -36,7 +38,7 @@ pub struct Animation<'a, 's> {
 }
 
 const TOO_FAR: &str = "no sequence of calls within the depth gets there";
-const NO_CONSTRUCTOR: &str = "the type has no constructor that a test can call";
+const NO_CONSTRUCTOR: &str = "a test can neither call a constructor of the type nor write out a value";
 const UNWRITABLE: &str = "no arguments that can be written down get there";
 const UNSURE: &str = "the contracts do not promise that the calls that were found are admitted";
 const GAVE_UP: &str = "z3 found no answer within its limit";
@@ -67,30 +69,29 @@ impl<'a, 's> Animation<'a, 's> {
         for goal in goals.iter_mut().filter(|goal| goal.operation.call.receiver().is_none()) {
             self.cover(goal)?;
         }
-        let (mut constructors, mut movers, mut seen) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut movers, mut seen) = (Vec::new(), Vec::new());
         for operation in self.operations {
             let Some(moves) = operation.moves().filter(|moves| !seen.contains(moves)) else { continue };
-            match operation.call.receiver() {
-                None => constructors.push(operation),
-                Some(_) => movers.push(Mover::new(operation, &moves, self.solver)?),
-            }
+            movers.push(Mover::new(operation, &moves, self.solver)?);
             seen.push(moves);
         }
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for goal in goals.iter_mut().filter(|goal| goal.operation.call.receiver().is_some() && !constructors.is_empty())
-        {
+        let (mut groups, has_constructor) = (BTreeMap::<_, Vec<_>>::new(), movers.iter().any(Mover::is_constructor));
+        for goal in goals.iter_mut().filter(|goal| goal.operation.call.receiver().is_some() && has_constructor) {
             groups.entry(influencing(&movers, goal.operation)).or_default().push(goal);
         }
-        for (useful, mut goals) in groups {
-            let chosen = |only_exact: bool| -> Vec<_> {
-                let all = useful.iter().map(|&place| &movers[place]);
-                all.filter(|mover| mover.is_exact || !only_exact).map(|mover| mover.operation).collect()
+        for (Choice { exact, all }, mut goals) in groups {
+            let chosen = |places: &[usize], is_constructor: bool| -> Vec<_> {
+                let all = places.iter().map(|&place| &movers[place]);
+                all.filter(|mover| mover.is_constructor() == is_constructor).map(|mover| mover.operation).collect()
             };
             // Calls with one outcome go first, since what follows them is sure to be admitted.
-            let (exact, all) = (chosen(true), chosen(false));
-            self.search(&mut goals, &constructors, &exact, depth)?;
-            if all.len() > exact.len() {
-                self.search(&mut goals, &constructors, &all, depth)?;
+            let mut last = (0, 0);
+            for (first, then) in [(&exact, &exact), (&exact, &all), (&all, &exact), (&all, &all)] {
+                let (constructors, methods) = (chosen(first, true), chosen(then, false));
+                if !constructors.is_empty() && (constructors.len(), methods.len()) > last {
+                    self.search(&mut goals, &constructors, &methods, depth)?;
+                    last = (constructors.len(), methods.len());
+                }
             }
         }
         Ok(())
@@ -161,8 +162,10 @@ impl<'a, 's> Animation<'a, 's> {
                 break;
             } else if met.is_empty() {
                 wanted.drain(..).for_each(|(place, _)| goal.open[place].1 = GAVE_UP);
-            } else if self.is_admitted(&calls)? {
+            } else if !self.can_come_to(&calls, |operation| smt::not(&operation.begins))? {
                 goal.tests.push(Test {
+                    may_panic: calls.iter().any(|(operation, _)| operation.call.panicked().holds != "false")
+                        && self.can_come_to(&calls, |operation| operation.call.panicked().holds)?,
                     calls,
                     labels: met.iter().map(|&(place, _)| goal.open[place].0.label.clone()).collect(),
                 });
@@ -203,8 +206,12 @@ impl<'a, 's> Animation<'a, 's> {
         Ok(chosen.iter().map(|call| (call.1.1, arguments(call))).collect())
     }
 
-    /// Whether each call is admitted, whatever the contracts let the earlier ones do.
-    fn is_admitted(&mut self, calls: &[(&Operation<'_>, Model)]) -> Result<bool, Error> {
+    /// Whether `mishap` can hold of one of the calls, after some outcome that the contracts allow the earlier ones.
+    fn can_come_to(
+        &mut self,
+        calls: &[(&Operation<'_>, Model)],
+        mishap: fn(&Operation<'_>) -> Term,
+    ) -> Result<bool, Error> {
         let (mut context, mut rest_fails) = (String::new(), smt::truth(false));
         for (step, (operation, arguments)) in calls.iter().enumerate().rev() {
             let pinned = smt::all(operation.arguments().map(|one| arguments.pin(&one.name)));
@@ -216,8 +223,8 @@ impl<'a, 's> Animation<'a, 's> {
                 }
                 _ => smt::truth(false),
             };
-            rest_fails = at(&smt::any([smt::not(&operation.begins), goes_wrong]), 'v', step, 0);
+            rest_fails = at(&smt::any([mishap(operation), goes_wrong]), 'v', step, 0);
         }
-        self.solver.within(&context, |solver| solver.is_impossible(&rest_fails))
+        Ok(!self.solver.within(&context, |solver| solver.is_impossible(&rest_fails))?)
     }
 }

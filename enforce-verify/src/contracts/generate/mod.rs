@@ -1,7 +1,9 @@
 //! Tests from contracts, after JML-Testing-Tools: `targets` says what to aim at, `animate` finds calls that get there,
-//! and `write` prints them. The tests assert nothing themselves, since the woven contracts are their oracle.
+//! and `calls` and `write` print them. The tests assert nothing themselves, since the woven contracts are their oracle.
 
 mod animate;
+mod calls;
+mod extremes;
 mod movers;
 mod operation;
 mod targets;
@@ -48,7 +50,7 @@ pub struct Suite {
 }
 
 pub fn suite(source: &Source, text: &str, options: &TestOptions) -> Result<Suite, Error> {
-    let mut solver = Solver::for_search()?;
+    let (mut solver, literal) = (Solver::for_search()?, operation::literal());
     let mut groups: Vec<(String, Vec<Operation<'_>>)> = Vec::new();
     for block in source.blocks.iter().filter(|block| !block.is_trait) {
         let ty = block.self_type.to_token_stream().to_string();
@@ -62,12 +64,20 @@ pub fn suite(source: &Source, text: &str, options: &TestOptions) -> Result<Suite
         groups[place].1.extend(functions.map(|function| Operation::new(source, block, function, options)));
     }
 
+    for (_, operations) in &mut groups {
+        let has_constructor = operations.iter().any(|one| one.call.receiver().is_none() && one.moves().is_some());
+        let method = operations.iter().find(|one| one.call.receiver().is_some() && one.obstacle.is_none());
+        if let Some(block) = method.filter(|_| !has_constructor).map(|method| method.call.block) {
+            operations.push(Operation::literal(source, block, &literal, options));
+        }
+    }
+
     let (mut file, mut reached, mut unreached) = (write::File::default(), 0, Vec::new());
     for (_, operations) in &groups {
         let mut goals = Vec::new();
         for operation in operations {
             let call = &operation.call;
-            let is_tested = call.block.binds(call.function);
+            let is_tested = call.block.binds(call.function) && !operation.is_literal;
             if let Some(obstacle) = operation.obstacle.as_ref().filter(|_| is_tested) {
                 unreached.push(format!("{}: {obstacle}", call.block.title(call.function)));
             } else if is_tested {
@@ -82,7 +92,7 @@ pub fn suite(source: &Source, text: &str, options: &TestOptions) -> Result<Suite
             }
             unreached.extend(goal.open.iter().map(|(target, why)| format!("{title}: {}: {why}", target.label)));
             reached += goal.tests.iter().map(|test| test.labels.len()).sum::<usize>();
-            goal.tests.iter().for_each(|test| file.add(test));
+            goal.tests.iter().for_each(|test| file.add(test, options));
         }
     }
     Ok(Suite { tests: file.tests, code: file.finish(options, &unreached), reached, unreached })

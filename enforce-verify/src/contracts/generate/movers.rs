@@ -1,18 +1,26 @@
-//! The methods that can lead from one state to another, and which of them can matter to a given method.
+//! The constructors and methods that can lead to a state, and which of them can matter to a given method.
 
 use super::operation::Operation;
 use crate::contracts::Error;
-use crate::contracts::smt;
+use crate::contracts::smt::{self, Term};
 use crate::contracts::solver::{Answer, Solver};
 use std::collections::BTreeSet;
 
 pub struct Mover<'a> {
     pub operation: &'a Operation<'a>,
-    /// Whether its contract leaves only one state.
-    pub is_exact: bool,
-    /// The variables of `self` that it may change, and those that its clauses name, by their places in the state.
+    /// The variables of `self` that its contract leaves open, those that it may change, and those that its clauses name,
+    /// by their places in the state.
+    loose: BTreeSet<usize>,
     writes: BTreeSet<usize>,
     reads: BTreeSet<usize>,
+}
+
+/// The places of the movers that a search may use.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Choice {
+    /// Those whose contracts fix all that matters.
+    pub exact: Vec<usize>,
+    pub all: Vec<usize>,
 }
 
 impl<'a> Mover<'a> {
@@ -25,39 +33,51 @@ impl<'a> Mover<'a> {
         operation.after.walk("", "true", &mut |_, exists, part| {
             let Some(place) = operation.state.iter().position(|one| Some(&one.name) == part.term()) else { return };
             let name = &operation.state[place].name;
-            differences.push(smt::all([exists, &smt::not(&smt::equal(name, &twin(name)))]));
+            differences.push((place, smt::all([exists, &smt::not(&smt::equal(name, &twin(name)))])));
             changes.push((place, smt::all([exists, &smt::not(&smt::equal(name, &before(name)))])));
         });
         let context = [smt::declare(&operation.call.inputs), twin(&outputs), outputs, smt::assert(moves)].concat();
         solver.within(&context, |solver| {
-            let is_exact = solver.is_impossible(&smt::all([twin(moves), smt::any(&differences)]))?;
-            let mut writes = BTreeSet::new();
-            loop {
-                let (terms, known) = (Vec::from_iter(changes.iter().map(|(_, term)| term.clone())), writes.len());
-                match solver.find(&smt::any(&terms), &terms)? {
-                    Answer::Yes(model) => {
-                        writes.extend(changes.extract_if(.., |(_, term)| model.holds(term)).map(|(place, _)| place));
-                    }
-                    Answer::Unknown => writes.extend(changes.drain(..).map(|(place, _)| place)),
-                    Answer::No => {}
-                }
-                if writes.len() == known {
-                    return Ok(Mover { operation, is_exact, writes, reads: reads(operation) });
-                }
-            }
+            let loose = solver.within(&smt::assert(&twin(moves)), |solver| possible(differences, solver))?;
+            let writes = if operation.call.receiver().is_some() { possible(changes, solver)? } else { BTreeSet::new() };
+            Ok(Mover { operation, loose, writes, reads: reads(operation) })
         })
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.operation.call.receiver().is_none()
     }
 }
 
-/// The places of the movers that change what `goal` reads, or what another of them reads.
-pub fn influencing(movers: &[Mover<'_>], goal: &Operation<'_>) -> Vec<usize> {
+/// The places whose terms can hold.
+fn possible(mut open: Vec<(usize, Term)>, solver: &mut Solver) -> Result<BTreeSet<usize>, Error> {
+    let mut places = BTreeSet::new();
+    loop {
+        let (terms, known) = (Vec::from_iter(open.iter().map(|(_, term)| term.clone())), places.len());
+        match solver.find(&smt::any(&terms), &terms)? {
+            Answer::Yes(model) => {
+                places.extend(open.extract_if(.., |(_, term)| model.holds(term)).map(|(place, _)| place))
+            }
+            Answer::Unknown => places.extend(open.drain(..).map(|(place, _)| place)),
+            Answer::No => {}
+        }
+        if places.len() == known {
+            return Ok(places);
+        }
+    }
+}
+
+/// The constructors, and the movers that change what `goal` reads or what another of them reads.
+pub fn influencing(movers: &[Mover<'_>], goal: &Operation<'_>) -> Choice {
     let mut read = reads(goal);
     loop {
-        let useful: Vec<_> = (0..movers.len()).filter(|&place| !movers[place].writes.is_disjoint(&read)).collect();
-        let known = read.len();
-        read.extend(useful.iter().flat_map(|&place| &movers[place].reads));
+        let changes = |&place: &usize| !movers[place].writes.is_disjoint(&read);
+        let (mut all, known) = (Vec::from_iter((0..movers.len()).filter(changes)), read.len());
+        read.extend(all.iter().flat_map(|&place| &movers[place].reads));
         if read.len() == known {
-            return useful;
+            all.extend((0..movers.len()).filter(|&place| movers[place].is_constructor()));
+            let exact = all.iter().copied().filter(|&place| movers[place].loose.is_disjoint(&read)).collect();
+            return Choice { exact, all };
         }
     }
 }

@@ -1,16 +1,16 @@
 //! A function as a test can use it: whether it can be called, with which arguments, and what state it leaves.
 
 use super::TestOptions;
-use super::write::{sample, unwrapping};
+use super::calls::{sample, unwrapping};
 use crate::contracts::call::Call;
 use crate::contracts::clause::{Name, Scope};
 use crate::contracts::smt::{self, Term, Variable};
-use crate::contracts::source::{Block, Function, Source, last_name};
+use crate::contracts::source::{Block, Function, Source, has, last_name};
 use crate::contracts::types::Unknowns;
 use crate::contracts::value::Value;
 use crate::limits;
 use enforce_rust::contract::syntax::Claim;
-use syn::{GenericParam, Item, TypeParamBound, Visibility};
+use syn::{GenericParam, Item, TypeParamBound, WherePredicate};
 
 /// The traits of `i32`, which stands for a type parameter that asks for no others.
 const USUAL_TRAITS: [&str; 13] = [
@@ -30,7 +30,10 @@ const USUAL_TRAITS: [&str; 13] = [
 ];
 
 pub struct Operation<'s> {
+    pub source: &'s Source,
     pub call: Call<'s>,
+    /// Whether it is no call, but a `Self` that is written out as its only argument.
+    pub is_literal: bool,
     /// Why no test can call it.
     pub obstacle: Option<String>,
     /// That the call begins well, with arguments that meet their own types' invariants.
@@ -47,15 +50,22 @@ pub struct Operation<'s> {
 }
 
 impl<'s> Operation<'s> {
+    /// What makes a value of a type that has no constructor. `function` is [`literal`].
+    pub fn literal(source: &'s Source, block: &'s Block, function: &'s Function, options: &TestOptions) -> Self {
+        let operation = Operation::new(source, block, function, options);
+        let leaves = same(&operation.after, &operation.call.parameters[0].entry).map(|same| (smt::truth(true), same));
+        Operation { is_literal: true, leaves, ..operation }
+    }
+
     pub fn new(source: &'s Source, block: &'s Block, function: &'s Function, options: &TestOptions) -> Self {
         let call = Call::new(source, block, function);
         let parameters = block.generics.type_params().chain(function.signature.generics.type_params());
         let generic: Vec<_> = parameters.map(|one| one.ident.to_string()).collect();
-        let is_outside = options.module.is_some() || !block.module.is_empty();
+        let is_child = options.module.is_none();
         let (mut begins, mut writable) = (vec![call.entered().holds], Vec::new());
         for parameter in call.parameters.iter().filter(|one| one.name != "self") {
             parameter.entry.walk("", "true", &mut |_, exists, part| {
-                let (is_valid, can_be_written) = judge(source, part, &generic, is_outside);
+                let (is_valid, can_be_written) = judge(source, part, &generic, is_child);
                 begins.push(smt::implies(exists, &is_valid));
                 writable.push(smt::implies(exists, &can_be_written));
             });
@@ -63,17 +73,27 @@ impl<'s> Operation<'s> {
         let mut unknowns = Unknowns::new(source, block, &syn::Generics::default());
         let state = unknowns.value(&syn::parse_quote!(Self), "out:self");
         let leaves = match (call.receiver(), &call.made[..]) {
-            (Some(this), _) if this.is_reference => this.exit.as_ref().map(|_| (smt::truth(true), smt::truth(true))),
-            (_, [(exists, made), ..]) if unwrapping(&call).is_some() && made.terms().len() == state.terms().len() => {
-                let same = state.terms().into_iter().zip(made.terms()).map(|(one, other)| smt::equal(&one, &other));
-                Some((exists.clone(), smt::all(same)))
+            (Some(this), _) if this.is_reference && this.exit.is_some() => Some((smt::truth(true), smt::truth(true))),
+            (_, [(exists, made), ..]) if unwrapping(&call).is_some() => {
+                same(&state, made).map(|same| (exists.clone(), same))
             }
             _ => None,
         };
         let (begins, writable) = (smt::all(begins), smt::all(writable));
-        let obstacle =
-            obstacle(&call, is_outside).or((writable == "false").then(|| "an argument cannot be written down".into()));
-        Operation { call, obstacle, begins, writable, generic, after: state, state: unknowns.variables, leaves }
+        let obstacle = obstacle(source, &call, is_child)
+            .or((writable == "false").then(|| "an argument cannot be written down".into()));
+        Operation {
+            source,
+            is_literal: false,
+            call,
+            obstacle,
+            begins,
+            writable,
+            generic,
+            after: state,
+            state: unknowns.variables,
+            leaves,
+        }
     }
 
     /// That it is called, and ends as its contract allows.
@@ -98,14 +118,26 @@ impl<'s> Operation<'s> {
     }
 }
 
+/// The function that [`Operation::literal`] stands on.
+pub fn literal() -> Function {
+    let (signature, visibility) = (syn::parse_quote!(fn __literal(value: Self)), syn::parse_quote!(pub));
+    Function { signature, clauses: Vec::new(), visibility, is_conditional: false }
+}
+
+/// That two values are alike in all their terms, if they have one shape.
+fn same(one: &Value, other: &Value) -> Option<Term> {
+    let (one, other) = (one.terms(), other.terms());
+    (one.len() == other.len()).then(|| smt::all(one.iter().zip(&other).map(|(one, other)| smt::equal(one, other))))
+}
+
 /// For one part of an argument: that it meets its type's invariants, and that a test can write it.
-fn judge(source: &Source, part: &Value, generic: &[String], is_outside: bool) -> (Term, Term) {
+fn judge(source: &Source, part: &Value, generic: &[String], is_child: bool) -> (Term, Term) {
     match part {
         Value::Opaque(ty) => (smt::truth(true), smt::truth(sample(ty, generic).is_some())),
         Value::Collection(all) => {
             let mut is_free = true;
             all.item.walk("", "true", &mut |_, _, item| {
-                let (is_valid, can_be_written) = judge(source, item, generic, is_outside);
+                let (is_valid, can_be_written) = judge(source, item, generic, is_child);
                 is_free &= is_valid == "true" && can_be_written != "false";
             });
             let are_distinct = all.kind.ends_with("Set") || all.kind.ends_with("Map");
@@ -116,6 +148,9 @@ fn judge(source: &Source, part: &Value, generic: &[String], is_outside: bool) ->
         Value::Data(data) if !data.name.is_empty() => {
             let mut facts = Vec::new();
             for block in source.blocks.iter().filter(|block| block.name == data.name) {
+                if block.const_parameters().next().is_some() && !block.clauses.is_empty() {
+                    return (smt::truth(true), smt::truth(false));
+                }
                 let mut scope = Scope::new(source, block);
                 scope.names.push(Name { name: "self".into(), value: part.clone(), old: None });
                 for clause in &block.clauses {
@@ -123,8 +158,12 @@ fn judge(source: &Source, part: &Value, generic: &[String], is_outside: bool) ->
                     facts.push(scope.fact(condition));
                 }
             }
-            let is_hidden = matches!(source.types.get(&data.name), Some(Some(Item::Struct(one)))
-                if is_outside && one.fields.iter().any(|field| !matches!(field.vis, Visibility::Public(_))));
+            let is_hidden = source.names.home(&data.name).is_some_and(|(module, visibility)| {
+                let hides = |visibility| !source.names.is_visible(module, visibility, is_child);
+                hides(visibility)
+                    || matches!(source.types.get(&data.name), Some(Some(Item::Struct(one)))
+                        if one.fields.iter().any(|field| hides(&field.vis)) || !is_child && has(&one.attrs, "non_exhaustive"))
+            });
             let is_clear = facts.iter().all(|fact| fact.doubt.is_none());
             (smt::all(facts.iter().map(|fact| fact.passes())), smt::truth(is_clear && !is_hidden))
         }
@@ -132,7 +171,7 @@ fn judge(source: &Source, part: &Value, generic: &[String], is_outside: bool) ->
     }
 }
 
-fn obstacle(call: &Call<'_>, is_outside: bool) -> Option<String> {
+fn obstacle(source: &Source, call: &Call<'_>, is_child: bool) -> Option<String> {
     let (signature, generics) = (&call.function.signature, [&call.block.generics, &call.function.signature.generics]);
     let is_usual = |bound: &TypeParamBound| match bound {
         TypeParamBound::Trait(one) => USUAL_TRAITS.contains(&last_name(&one.path).as_str()),
@@ -142,6 +181,23 @@ fn obstacle(call: &Call<'_>, is_outside: bool) -> Option<String> {
         GenericParam::Type(one) => !one.bounds.iter().all(is_usual),
         other => matches!(other, GenericParam::Const(_)),
     };
+    let is_parameter = |ty: &syn::Type| {
+        let mut names = generics.iter().flat_map(|one| one.type_params());
+        matches!(ty, syn::Type::Path(ty) if ty.path.is_ident("Self") || names.any(|one| ty.path.is_ident(&one.ident)))
+    };
+    let mut predicates = generics.iter().flat_map(|one| &one.where_clause).flat_map(|one| &one.predicates);
+    let is_bounded = predicates.any(|one| {
+        matches!(one, WherePredicate::Type(one) if !is_parameter(&one.bounded_ty) || !one.bounds.iter().all(is_usual))
+    });
+    let (block, names) = (call.block, &source.names);
+    let owners = [Some(block.name.clone()), block.implements.as_ref().map(last_name)];
+    let is_visible = names.is_visible(&block.module, &call.function.visibility, is_child)
+        && owners
+            .iter()
+            .flatten()
+            .filter_map(|name| names.home(name))
+            .all(|(home, own)| names.is_visible(home, own, is_child));
+    let is_sized = |value: &Value| matches!(value, Value::Data(_) | Value::Int(..) | Value::Bool(_));
     let held = call.pointers.get("in:self").map_or("{}", String::as_str);
     let own_invariants = call.function.clauses.iter().any(|one| matches!(one.claim, Claim::Invariant(_)));
     let doubt = call.admitted.doubt.clone().or(call.entered().doubt.filter(|_| own_invariants));
@@ -149,12 +205,12 @@ fn obstacle(call: &Call<'_>, is_outside: bool) -> Option<String> {
         () if signature.asyncness.is_some() => "it is `async`, and no executor is known".into(),
         () if matches!(signature.safety, syn::Safety::Unsafe(_)) => "it is `unsafe`".into(),
         () if call.function.is_conditional => "a `cfg` may leave it out".into(),
-        () if call.block.implements.as_deref() == Some("Drop") => "it cannot be called by name".into(),
-        () if is_outside && !matches!(call.function.visibility, Visibility::Public(_)) => "it is not public".into(),
-        () if generics.iter().any(|one| one.where_clause.is_some() || one.params.iter().any(is_open)) => {
+        () if owners[1].as_deref() == Some("Drop") => "it cannot be called by name".into(),
+        () if !is_visible => "it is not public, or a `cfg` may leave its module out".into(),
+        () if is_bounded || generics.iter().any(|one| one.params.iter().any(is_open)) => {
             "no type is known that meets its bounds".into()
         }
-        () if held.contains('(') || call.receiver().is_some_and(|this| !matches!(this.entry, Value::Data(_))) => {
+        () if held.contains('(') || call.receiver().is_some_and(|this| !is_sized(&this.entry)) => {
             "its receiver is not a type of this file".into()
         }
         () => format!("in its precondition, {}", doubt?.why),

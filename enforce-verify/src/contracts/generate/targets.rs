@@ -1,12 +1,13 @@
 //! What the tests of one function aim at: each behaviour, its disjuncts, and the boundaries of its data.
 
 use super::Split;
+use super::extremes::{extremes, numbers};
 use super::operation::Operation;
 use crate::contracts::Error;
 use crate::contracts::call::{Behaviour, Call};
 use crate::contracts::clause::{Fact, Fork};
 use crate::contracts::smt::{self, Term};
-use crate::contracts::solver::{Answer, Solver};
+use crate::contracts::solver::Solver;
 use crate::contracts::value::Value;
 use crate::limits;
 use enforce_compiler::Span;
@@ -23,6 +24,8 @@ struct Finder<'a> {
     call: &'a Call<'a>,
     text: &'a str,
     solver: &'a mut Solver,
+    /// Those that the contract names.
+    numbers: Vec<u128>,
     found: Vec<Target>,
 }
 
@@ -31,7 +34,7 @@ pub fn of(operation: &Operation<'_>, text: &str, split: Split, solver: &mut Solv
     let call = &operation.call;
     let context = smt::declare(call.inputs.iter().chain(&call.outputs)) + &smt::assert(&operation.runs());
     solver.within(&context, |solver| {
-        let mut finder = Finder { call, text, solver, found: Vec::new() };
+        let mut finder = Finder { call, text, solver, numbers: numbers(&operation.runs()), found: Vec::new() };
         let cases: Vec<_> = call.layers.iter().flat_map(|layer| &layer.behaviours[1..]).collect();
         let common: Vec<_> = call.layers.iter().map(|layer| &layer.behaviours[0]).collect();
         for (number, &case) in cases.iter().enumerate() {
@@ -167,8 +170,11 @@ impl Finder<'_> {
                 }
                 Value::Int(term, _) => {
                     numbers.push(term);
-                    let extremes = self.extremes(&there.holds, term)?.into_iter();
-                    extremes.map(|(which, value)| (format!("{which} {path} = {value}"), is(term, &value))).collect()
+                    for (which, value) in self.extremes(&there.holds, term)? {
+                        let target = there.and(&format!("{which} {path} = {value}"), &is(term, &value));
+                        self.found.extend((!self.has(&target)).then_some(target));
+                    }
+                    Vec::new()
                 }
                 Value::Collection(all) => {
                     let mut lengths = vec!["0".to_owned(), "1".to_owned()];
@@ -210,40 +216,18 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// The least and the greatest value of a variable where `given` holds, by bisection on its distance from each bound.
     fn extremes(&mut self, given: &str, name: &Term) -> Result<Vec<(&'static str, String)>, Error> {
         let variable = self.call.inputs.iter().find(|one| one.name == *name);
-        let Some([low, high]) = variable.and_then(|one| one.bounds.as_ref()) else { return Ok(Vec::new()) };
-        let mut extremes = Vec::new();
-        for (which, distance) in [("least", smt::apply("-", name, low)), ("greatest", smt::apply("-", high, name))] {
-            let (wanted, mut least, mut best) = ([distance.clone(), name.clone()], 0, None::<(u128, String)>);
-            for round in 0.. {
-                // Most extremes are at a bound, beside it, or the first value that the solver finds.
-                let probe = match best {
-                    _ if round < 2 && least == round && best.is_none() => round,
-                    None if round > 2 => break,
-                    None => u128::MAX,
-                    Some((known, _)) if known <= least => break,
-                    Some((known, _)) if round % 4 == 3 => known - 1,
-                    Some((known, _)) => least + (known - least) / 2,
-                };
-                match self
-                    .solver
-                    .find(&smt::all([given, &smt::apply("<=", &distance, &smt::number(probe))]), &wanted)?
-                {
-                    Answer::Yes(model) => best = model.get(&distance).parse().ok().zip(Some(model.get(name).into())),
-                    Answer::No => least = probe.saturating_add(1),
-                    Answer::Unknown => break,
-                }
-            }
-            extremes.extend(best.map(|(_, value)| (which, value)));
-        }
-        Ok(extremes)
+        variable.map_or(Ok(Vec::new()), |variable| extremes(variable, given, &self.numbers, self.solver))
+    }
+
+    fn has(&self, target: &Target) -> bool {
+        self.found.iter().any(|known| known.holds == target.holds)
     }
 
     /// Says whether the contract allows the target.
     fn add(&mut self, target: Target) -> Result<bool, Error> {
-        if self.found.iter().any(|known| known.holds == target.holds) {
+        if self.has(&target) {
             return Ok(true);
         }
         let is_possible = !self.solver.is_impossible(&target.holds)?;

@@ -1,0 +1,176 @@
+//! Prints a sequence of calls, with their arguments, as statements that compile in a test.
+
+use super::TestOptions;
+use super::operation::Operation;
+use super::write::snake_case;
+use crate::contracts::call::Call;
+use crate::contracts::solver::Model;
+use crate::contracts::value::{Collection, Value, Variant};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::ToTokens;
+
+struct Printer<'a> {
+    operation: &'a Operation<'a>,
+    options: &'a TestOptions,
+}
+
+pub fn statements(calls: &[(&Operation<'_>, Model)], options: &TestOptions) -> Vec<String> {
+    let (first, (mut lent, mut lines)) = (calls[0].0, (Vec::new(), Vec::new()));
+    let name = snake_case(&first.call.block.name);
+    let is_free = syn::parse_str::<syn::Ident>(&name).is_ok() && name != "gen" && name != first.call.block.name;
+    let this = if is_free { &name } else { "value" };
+    let keeps_borrows = calls.len() > 1 && first.call.block.self_type.to_token_stream().to_string().contains('\'');
+    for (step, (operation, model)) in calls.iter().enumerate() {
+        let (call, printer, mut arguments) = (&operation.call, Printer { operation, options }, Vec::new());
+        for parameter in call.parameters.iter().filter(|one| one.name != "self") {
+            let mut argument = printer.argument(&parameter.entry, &parameter.path, model);
+            // What the value may go on borrowing must outlive it.
+            if keeps_borrows && argument.contains('&') && !operation.is_literal {
+                let name = format!("lent_{}", lent.len() + 1);
+                lent.push(format!("let {name} = {};", std::mem::replace(&mut argument, name.clone())));
+            }
+            arguments.push(argument);
+        }
+        let code = if operation.is_literal { arguments.concat() } else { printer.invocation(this, arguments) };
+        let changes =
+            |(operation, _): &(&Operation<'_>, _)| operation.call.receiver().is_some_and(|one| one.exit.is_some());
+        let mut binding =
+            if calls.get(step + 1).is_some_and(changes) { format!("mut {this}") } else { this.to_owned() };
+        let ty = printer.code(call.block.self_type.to_token_stream());
+        if operation.is_literal && !code.starts_with(&ty) {
+            binding += &format!(": {ty}");
+        }
+        let around = if operation.is_literal { Some("") } else { unwrapping(call) };
+        lines.push(match around.filter(|_| step + 1 < calls.len() && !changes(&calls[step])) {
+            Some("") => format!("let {binding} = {code};"),
+            Some(variant) => {
+                format!("let {variant}({binding}) = {code} else {{ panic!(\"its contract promises `{variant}`\") }};")
+            }
+            None if matches!(call.function.signature.output, syn::ReturnType::Default) => format!("{code};"),
+            None => format!("_ = {code};"),
+        });
+    }
+    [lent, lines].concat()
+}
+
+/// The variant around the `Self` that a function returns for the caller to own: `Ok`, `Some`, or nothing.
+pub fn unwrapping(call: &Call<'_>) -> Option<&'static str> {
+    let Value::Data(result) = &call.result else { return None };
+    let is_owned = |path: &str| call.pointers.get(path).is_none_or(|pointer| pointer == "Box::new({})");
+    let is_own = |value: &Value| matches!(value, Value::Data(data) if data.name == call.block.name);
+    let holds_it = |name: &&str| {
+        result.variant(name).and_then(|one| one.field("0")).is_some_and(is_own)
+            && is_owned(&Variant::path(name, "out.return", "0"))
+    };
+    let is_standard = matches!(&*result.name, "Option" | "Result");
+    let around =
+        if is_own(&call.result) { Some("") } else { ["Ok", "Some"].into_iter().find(holds_it).filter(|_| is_standard) };
+    around.filter(|_| is_owned("out.return"))
+}
+
+impl Printer<'_> {
+    fn invocation(&self, this: &str, mut arguments: Vec<String>) -> String {
+        let (call, signature) = (&self.operation.call, &self.operation.call.function.signature);
+        let types: Vec<_> = signature.generics.type_params().map(|_| "i32").collect();
+        let types = if types.is_empty() { String::new() } else { format!("::<{}>", types.join(", ")) };
+        let ty = self.code(call.block.self_type.to_token_stream());
+        let owner = match (&call.block.implements, call.receiver()) {
+            // The trait may not be in scope, and other impls may have a method of this name.
+            (Some(implemented), receiver) => {
+                let borrow = |one: &crate::contracts::call::Parameter| match (one.is_reference, &one.exit) {
+                    (false, _) => this.to_owned(),
+                    (true, None) => format!("&{this}"),
+                    (true, Some(_)) => format!("&mut {this}"),
+                };
+                arguments.splice(..0, receiver.map(borrow));
+                format!("<{ty} as {}>::", self.code(implemented.to_token_stream()))
+            }
+            (None, Some(_)) => format!("{this}."),
+            (None, None) if ty.is_empty() => call.block.module.iter().map(|one| format!("{one}::")).collect(),
+            (None, None) => ty.replacen('<', "::<", 1) + "::",
+        };
+        format!("{owner}{}{types}({})", signature.ident, arguments.join(", "))
+    }
+
+    /// A type or a trait, with `i32` for its parameters.
+    fn code(&self, tokens: TokenStream) -> String {
+        let (mut text, mut tokens) = (String::new(), tokens.into_iter().peekable());
+        while let Some(token) = tokens.next() {
+            match token {
+                TokenTree::Ident(_) if text.ends_with('\'') => text += "_",
+                TokenTree::Ident(word) => {
+                    let mut path = vec![word.to_string()];
+                    while tokens.next_if(|next| next.to_string() == ":").is_some() {
+                        path.extend(
+                            tokens.next_if(|next| matches!(next, TokenTree::Ident(_))).map(|next| next.to_string()),
+                        );
+                    }
+                    text.extend(text.ends_with(|last: char| last.is_alphanumeric() || last == '_').then_some(' '));
+                    text += &self.path(&path);
+                }
+                TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => {
+                    text += &format!("[{}]", self.code(group.stream()))
+                }
+                TokenTree::Group(group) => text += &format!("({})", self.code(group.stream())),
+                other => text += &other.to_string().replace(',', ", "),
+            }
+        }
+        text
+    }
+
+    fn path(&self, path: &[String]) -> String {
+        let Operation { source, call, generic, .. } = self.operation;
+        match path {
+            [name] if generic.contains(name) => "i32".into(),
+            [name] if name == "Self" => self.code(call.block.self_type.to_token_stream()),
+            _ => {
+                let crate_name = self.options.module.as_ref().and_then(|module| module.split("::").next());
+                source.names.for_tests(path, call.block, crate_name).join("::")
+            }
+        }
+    }
+
+    fn argument(&self, value: &Value, path: &str, model: &Model) -> String {
+        let operation = self.operation;
+        let text = value.write(model, (path, &operation.call.pointers), &|path, part| match part {
+            Value::Collection(all) => {
+                let is_shared = operation.call.pointers.get(path).is_some_and(|pointer| !pointer.contains("mut"));
+                collection(all, model, &self.argument(&all.item, &format!("{path}[]"), &Model::default()), is_shared)
+            }
+            Value::Data(data) => self.path(std::slice::from_ref(&data.name)),
+            Value::Opaque(ty) => sample(ty, &operation.generic).unwrap_or_default().into(),
+            _ => unreachable!("the rest write themselves"),
+        });
+        // A `str` has no size, so it is written as what a literal leads to.
+        text.replace("&*\"", "\"").replace("::new(*\"", "::from(\"")
+    }
+}
+
+fn collection(all: &Collection, model: &Model, item: &str, is_shared: bool) -> String {
+    let length: usize = model.get(&all.length).parse().unwrap_or(0);
+    let list = match length {
+        0..=3 => format!("[{}]", vec![item; length].join(", ")),
+        _ if item.parse::<i8>().is_ok() => format!("[{item}; {length}]"),
+        _ => format!("[(); {length}].map(|()| {item})"),
+    };
+    let text = if length <= 40 { format!("{:?}", "a".repeat(length)) } else { format!("\"a\".repeat({length})") };
+    match all.kind.as_str() {
+        "array" | "slice" => list,
+        "Vec" if list.ends_with(']') => format!("vec!{list}"),
+        "Vec" => format!("Vec::from({list})"),
+        "str" if length > 40 && is_shared => format!("*{:?}", "a".repeat(length)),
+        "str" if !is_shared => format!("*String::from({text})"),
+        "str" => format!("*{text}"),
+        "String" => format!("String::from({text})"),
+        kind => format!("std::collections::{kind}::from({list})"),
+    }
+}
+
+/// Some value of a type outside the fragment.
+pub fn sample(ty: &str, generic: &[String]) -> Option<&'static str> {
+    match ty {
+        "f32" | "f64" => Some("1.0"),
+        "char" => Some("'a'"),
+        _ => generic.iter().any(|one| one == ty).then_some("1"),
+    }
+}
