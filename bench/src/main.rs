@@ -10,6 +10,7 @@ mod delay;
 mod interfaces;
 mod keys;
 mod languages;
+mod prove;
 mod ranges;
 mod spin;
 mod spot;
@@ -28,6 +29,7 @@ const GROUPS: &[Group] = &[
     ("spot", spot::run),
     ("build", builds::run),
     ("contract", contract::run),
+    ("prove", prove::run),
     ("timescales", timescales::run),
     ("cli", cli::run),
     ("ranges", ranges::run),
