@@ -8,8 +8,16 @@ use tree_sitter::Node;
 impl Reader<'_> {
     pub fn c_file(&self, root: Node<'_>, file: &str) -> Outline {
         let (mut outline, mut functions) = (Outline::default(), Vec::new());
-        for (member, before) in members(root) {
-            functions.extend(self.c_function(member, &before));
+        // The parser takes `API struct`, before `door *open(void)`, for a declaration that lacks its `;`.
+        let is_unfinished = |node: Node<'_>| {
+            let words = &self.of(node);
+            (node.is_error() || node.kind() == "declaration")
+                && !words.is_empty()
+                && !words.contains([';', '(', '{', '}'])
+        };
+        for parts in members(root).chunk_by(|(first, _), (_, between)| is_unfinished(*first) && between.is_empty()) {
+            let nodes: Vec<_> = parts.iter().map(|(node, _)| *node).collect();
+            functions.extend(self.c_function(&nodes, &parts[0].1));
         }
         let is_inner = |node: Node<'_>| matches!(node.kind(), "compound_statement" | "parameter_list");
         let mut visible = BTreeMap::new();
@@ -40,8 +48,23 @@ impl Reader<'_> {
         outline
     }
 
-    fn c_function(&self, member: Node<'_>, before: &[Node<'_>]) -> Option<(Method, Site)> {
-        let member = Some(member).filter(|member| matches!(member.kind(), "function_definition" | "declaration"))?;
+    /// The type in a function's heading. A word beside it in capitals or after `__` is a macro, as in `API int`.
+    fn result_type(&self, heading: &[String]) -> Option<String> {
+        let is_type = |word: &&String| !["static", "extern", "inline", "_Noreturn"].contains(&word.as_str());
+        let text = heading.iter().filter(is_type).map(String::as_str).collect::<Vec<_>>().join(" ");
+        let (macros, words): (Vec<_>, Vec<_>) =
+            text.split_whitespace().partition(|word| word.starts_with("__") || !word.contains(char::is_lowercase));
+        match (&words[..], macros.len()) {
+            ([] | ["struct" | "union" | "enum"], 1) | (_, 0) => Some(text),
+            ([] | ["struct" | "union" | "enum"], _) => None,
+            _ => Some(words.join(" ")),
+        }
+    }
+
+    /// The function that the last of `parts` is. The others are the start of its heading.
+    fn c_function(&self, parts: &[Node<'_>], before: &[Node<'_>]) -> Option<(Method, Site)> {
+        let member =
+            parts.last().copied().filter(|member| matches!(member.kind(), "function_definition" | "declaration"))?;
         let chain: Vec<_> =
             std::iter::successors(Some(member), |node| node.child_by_field_name("declarator")).collect();
         let [.., function, name] = chain[..] else { return None };
@@ -50,7 +73,21 @@ impl Reader<'_> {
         }
         let stars = chain.iter().filter(|node| node.kind() == "pointer_declarator").count();
         let mut site = self.site(member, before, name);
-        site.result_type = self.of(member.child_by_field_name("type")?) + &" *".repeat(stars);
+        site.whole.start = parts[0].start_byte();
+        let is_aside = |node: Node<'_>| {
+            is_comment(&node)
+                || node.kind() == "type_qualifier"
+                || node.kind().contains("attribute")
+                || node.kind().starts_with("ms_")
+        };
+        let heading = parts.iter().flat_map(|part| walk(*part, |node| !is_aside(node)));
+        let heading =
+            heading.take_while(|node| *node != chain[1]).filter(|node| node.child_count() == 0 && !is_aside(*node));
+        let heading: Vec<_> = heading.map(|word| self.of(word)).collect();
+        let result = self.result_type(&heading);
+        let needed = [Some(function), member.child_by_field_name("body")];
+        site.is_damaged = result.is_none() || needed.into_iter().flatten().any(|node| node.has_error());
+        site.result_type = result.unwrap_or_default() + &" *".repeat(stars);
         for node in below(member).filter(|node| node.kind() == "return_statement") {
             let value = children(node).into_iter().find(|child| child.is_named() && !is_comment(child));
             let has_effects = below(node)
@@ -60,7 +97,7 @@ impl Reader<'_> {
         }
         // Declarations go above the comments that touch the function, and above its contract.
         let contract = site.existing.comments.first().map_or(usize::MAX, |comment| comment.start);
-        let mut top = member;
+        let mut top = parts[0];
         for comment in before.iter().rev() {
             let touches =
                 comment.end_position().row + 1 >= top.start_position().row && comment.start_position().column == 0;
@@ -74,7 +111,7 @@ impl Reader<'_> {
             site.anchors.extend(node.parent().map(|parent| node.start_byte()..end(parent)));
         }
         let method = Method {
-            is_private: site.block.is_none() || self.modifiers(member).contains("static"),
+            is_private: site.block.is_none() || heading.iter().any(|word| word == "static"),
             is_void: site.result_type == "void",
             ..self.method(member, name, function.child_by_field_name("parameters"), "")
         };

@@ -2,7 +2,10 @@
 //!
 //! Each added line ends in a mark. Where lines must go in the middle of one, a second mark shows where it was split.
 
+use super::outline::{below, is_comment, parse};
 use enforce_compiler::Span;
+use enforce_templates::annotate::Notation;
+use std::ops::Range;
 
 const MARK: &str = " // by enforce annotate";
 const SPLIT: &str = " // split by enforce annotate";
@@ -35,8 +38,26 @@ fn indentation(line: &[u8]) -> &[u8] {
     &line[..line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()]
 }
 
+/// The strings and plain comments of several lines, in order. A mark in one of them is the user's text.
+fn quotations(text: &str, notation: Notation) -> Vec<Range<usize>> {
+    if !text.contains(MARK) && !text.contains(SPLIT) {
+        return Vec::new();
+    }
+    let tree = parse(text, notation);
+    let quoted = below(tree.root_node()).filter(|node| {
+        let (own, kind) = (&text[node.byte_range()], node.kind());
+        let is_plain_comment = is_comment(node) && own.starts_with("/*") && !own[2..].starts_with(['@', '^']);
+        let is_text = is_plain_comment || kind.ends_with("string_literal") || kind == "interpolated_string_expression";
+        is_text && own.contains('\n')
+    });
+    let mut ranges: Vec<_> = quoted.map(|node| node.byte_range()).collect();
+    ranges.dedup_by(|inner, outer| inner.start < outer.end);
+    ranges
+}
+
 impl Source {
-    pub fn new(file: &[u8]) -> Source {
+    pub fn new(file: &[u8], notation: Notation) -> Source {
+        let quotations = quotations(&readable(file), notation);
         let content = file.strip_prefix(BOM).unwrap_or(file);
         let (mut bytes, mut removed, mut read) = (Vec::new(), Vec::new(), 0);
         // After a split, the indentation that the rest of the line was given.
@@ -44,13 +65,15 @@ impl Source {
         for line in content.split_inclusive(|&byte| byte == b'\n') {
             let start = read;
             read += line.len();
-            if line.trim_ascii_end().ends_with(MARK.as_bytes()) {
+            let around = quotations.get(quotations.partition_point(|range| range.end < read));
+            let is_quoted = around.is_some_and(|range| range.start < read);
+            if !is_quoted && line.trim_ascii_end().ends_with(MARK.as_bytes()) {
                 given = given.map(|_| indentation(line));
                 continue;
             }
             let rest = given.take().and_then(|indent| line.strip_prefix(indent)).unwrap_or(line);
             removed.push((bytes.len(), start + line.len() - rest.len() - bytes.len()));
-            let head = rest.trim_ascii_end().strip_suffix(SPLIT.as_bytes());
+            let head = rest.trim_ascii_end().strip_suffix(SPLIT.as_bytes()).filter(|_| !is_quoted);
             given = head.map(|_| &[][..]);
             bytes.extend(head.unwrap_or(rest));
         }

@@ -193,7 +193,6 @@ impl Reader<'_> {
             has_expression_body: body.is_some() && block.is_none(),
             first_statement: statements.first().map(Node::start_byte),
             ends_in_return: statements.last().is_some_and(|last| last.kind() == "return_statement"),
-            is_damaged: member.has_error(),
             ..Site::default()
         }
     }
@@ -214,16 +213,21 @@ impl Reader<'_> {
     fn class(&self, node: Node<'_>) -> Option<Outline> {
         let (is_java, is_interface) = (self.notation == Notation::Jml, node.kind() == "interface_declaration");
         let is_class = |node: &Node<'_>| match node.kind() {
-            "interface_declaration" => is_java,
-            kind => {
-                kind == "class_declaration" || !is_java && matches!(kind, "struct_declaration" | "record_declaration")
-            }
+            "interface_declaration" | "enum_declaration" => is_java,
+            kind => matches!(kind, "class_declaration" | "struct_declaration" | "record_declaration"),
         };
-        let body = Some(node).filter(is_class)?.child_by_field_name("body")?;
+        let whole = Some(node).filter(is_class)?.child_by_field_name("body")?;
+        // An enum's members come after the `;` that ends its constants.
+        let body = match whole.kind() {
+            "enum_body" => children(whole).into_iter().find(|child| child.kind() == "enum_body_declarations")?,
+            _ => whole,
+        };
         let name = self.of(node.child_by_field_name("name")?);
         let is_nested = node.parent().and_then(|body| body.parent()).is_some_and(|outer| is_class(&outer));
         let mut outline = Outline { inside: body.start_byte() + 1, is_nested, ..Outline::default() };
         let (mut methods, mut visible) = (Vec::new(), BTreeSet::new());
+        let components = node.child_by_field_name("parameters").into_iter().flat_map(children);
+        visible.extend(components.filter_map(|component| self.declared(component)).map(|name| self.of(name)));
         for (member, before) in members(body) {
             let own = member.child_by_field_name("name");
             visible.extend(own.map(|own| self.of(own)));
@@ -249,10 +253,13 @@ impl Reader<'_> {
                     });
                     outline.sites.push(site);
                 }
-                ("field_declaration", _) => {
+                ("field_declaration" | "constant_declaration", _) => {
                     let first = below(member).find(|node| node.kind() == "variable_declarator")?;
                     visible.extend(self.variables(member));
-                    outline.others.push((self.variables(member), self.site(member, &before, first)));
+                    let site = self.site(member, &before, first);
+                    outline
+                        .others
+                        .push((self.variables(member), Site { is_public: site.is_public || is_interface, ..site }));
                 }
                 _ => {}
             }

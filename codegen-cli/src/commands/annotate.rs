@@ -3,6 +3,7 @@
 use super::Outcome;
 use crate::annotate::{Placer, Source, find_class, readable};
 use crate::error::{Error, Result};
+use crate::import::progress;
 use crate::spec::{Spec, SpecOptions};
 use crate::trace::pair;
 use crate::{diagnostics, files};
@@ -63,7 +64,7 @@ impl Annotate {
         let notation = self.notation(&path)?;
         let spec = self.spec.load(Depth::Plan)?;
         let (name, bytes) = read(&path)?;
-        let mut source = Source::new(&bytes);
+        let mut source = Source::new(&bytes, notation);
         let show = |found: &[Diagnostic], source: &Source| {
             let moved = found.iter().map(|one| Diagnostic { span: source.as_read(one.span), ..one.clone() });
             diagnostics::show(&moved.collect::<Vec<_>>(), &name, &readable(&bytes));
@@ -123,7 +124,8 @@ impl Annotate {
         };
         let given = Progress { invariant: None, variant: self.variant.clone(), methods: self.decreases.clone() };
         let requirements = spec.plans().into_iter().flat_map(|plan| &plan.requirements);
-        let written = requirements.filter_map(|one| Some((Some(one.span), under(spec.imported(one.span)?, &given)?)));
+        let written =
+            requirements.filter_map(|one| Some((Some(one.span), progress(spec.imported(one.span)?, &given)?)));
         let progress = written.chain([(None, given.clone())]).collect();
         Options { bindings: self.bind.clone(), failures: self.err.iter().map(failure).collect(), progress }
     }
@@ -159,41 +161,6 @@ fn read(path: &Path) -> Result<(String, Vec<u8>)> {
         return Ok((input.name, bytes));
     };
     Err(Error::new(problem).at(input.name))
-}
-
-/// The `under invariant I variant V for METHOD, …` that ends a JTPL formula. What it leaves out comes from `given`.
-fn under(formula: &str, given: &Progress) -> Option<Progress> {
-    let words: Vec<_> = formula.split_whitespace().collect();
-    let keyword =
-        |word: &str| ["invariant", "variant", "for"].iter().position(|known| *known == word.trim_start_matches('\\'));
-    let start =
-        words.windows(2).rposition(|two| two[0].trim_start_matches('\\') == "under" && keyword(two[1]).is_some())?;
-    let (mut parts, mut part, mut depth): ([Option<String>; 3], _, _) = (Default::default(), 0, 0);
-    for word in &words[start + 1..] {
-        if let Some(next) = keyword(word) {
-            part = next;
-            continue;
-        }
-        // A parenthesis that it did not open closes the formula that it is in.
-        let inside = word.chars().take_while(|one| {
-            depth += i32::from(*one == '(') - i32::from(*one == ')');
-            depth >= 0
-        });
-        parts[part].get_or_insert_default().extend(inside.chain([' ']));
-        if depth < 0 {
-            break;
-        }
-    }
-    let [invariant, variant, methods] = parts;
-    let bare = |list: String| {
-        let outside = list.split('(').map(|piece| piece.rsplit(')').next().unwrap_or(piece)).collect::<String>();
-        outside.split(',').filter_map(|name| Some(name.rsplit('.').next()?.trim().to_string())).collect()
-    };
-    Some(Progress {
-        invariant,
-        variant: variant.or(given.variant.clone()),
-        methods: methods.map_or(given.methods.clone(), bare),
-    })
 }
 
 /// Replaces a file in one step, so that no reader and no crash sees half of it. A link still leads to it.

@@ -127,6 +127,9 @@ impl Tokens<'_> {
             "-" => {
                 Kind::Binary("-", Box::new(Expr { kind: Kind::Number(0), span: token.span }), prefixed(LEVELS.len())?)
             }
+            "(" if dialect == Dialect::Jml && matches!(self.ahead(1).text, "byte" | "short" | "int" | "long") => {
+                return refuse(self.ahead(1).span, "a cast cannot be imported", "remove it: integers have 64 bits");
+            }
             "(" => {
                 self.bump();
                 let inner = self.expression(dialect)?;
@@ -143,6 +146,7 @@ impl Tokens<'_> {
                     "a condition is about the values of one step",
                 );
             }
+            _ if token.kind == Token::Number && dialect == Dialect::Jml => java_number(self.bump().text, token.span)?,
             _ if token.kind == Token::Number => number(self.bump().text, token.span)?,
             _ => match if dialect == Dialect::Jml { jtpl::enabled(self)? } else { None } {
                 Some(enabled) => enabled,
@@ -202,6 +206,20 @@ fn number(text: &str, span: Span) -> Read<Kind> {
         (_, Ok(value)) if unit.is_empty() => Ok(Kind::Number(value)),
         (_, Ok(value)) if unit.chars().all(char::is_alphabetic) => Ok(Kind::Quantity(value, unit.into())),
         _ => refuse(span, "this is not an integer of 64 bits", "only integers can be imported"),
+    }
+}
+
+/// In Java a leading zero means octal, and an `int` that is not decimal can set the sign bit.
+fn java_number(text: &str, span: Span) -> Read<Kind> {
+    let plain = text.to_ascii_lowercase().replace('_', "");
+    let (digits, is_long) = plain.strip_suffix('l').map_or((plain.as_str(), false), |digits| (digits, true));
+    let bits = [("0x", 16), ("0b", 2), ("0", 8)]
+        .into_iter()
+        .find_map(|(prefix, radix)| u64::from_str_radix(digits.strip_prefix(prefix)?, radix).ok());
+    match bits {
+        Some(bits) if is_long || bits > u32::MAX.into() => Ok(Kind::Number(bits as i64)),
+        Some(bits) => Ok(Kind::Number((bits as i32).into())),
+        None => number(digits, span),
     }
 }
 

@@ -15,6 +15,7 @@ mod timed;
 mod tokens;
 mod uppaal;
 
+pub use jtpl::progress;
 pub use options::{Format, ImportOptions};
 pub use output::{Names, Translation, from};
 

@@ -5,7 +5,7 @@
 
 mod parse;
 
-pub use parse::{enabled, formula_follows};
+pub use parse::{enabled, formula_follows, progress};
 
 use super::expression::{Expr, Kind};
 use super::lower::{Scope, Type, Typed};

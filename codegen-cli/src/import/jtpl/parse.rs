@@ -4,6 +4,7 @@ use crate::import::expression::{Dialect, Expr, Kind as ExprKind};
 use crate::import::tokens::{Kind, Lexicon, MOST_NESTING, Tokens};
 use crate::import::{Read, refuse};
 use enforce_compiler::Span;
+use enforce_templates::annotate::Progress;
 
 const LEXICON: Lexicon = Lexicon { line_comments: &["//"], comments_nest: false, word_marks: ["\\$", "$"] };
 
@@ -11,6 +12,8 @@ const LEXICON: Lexicon = Lexicon { line_comments: &["//"], comments_nest: false,
 const OPENERS: [&str; 7] = ["always", "eventually", "never", "after", "before", "between", "atmost"];
 const KEYWORDS: [&str; 11] =
     ["until", "unless", "called", "normal", "exceptional", "terminates", "enabled", "not", "with", "under", "at"];
+/// The words that start the parts of an `under` clause.
+const HINTS: [&str; 3] = ["invariant", "variant", "for"];
 
 pub enum Formula {
     Always(Expr),
@@ -32,17 +35,19 @@ pub struct Event {
     pub span: Span,
 }
 
-/// Each formula of a file, with its place.
-pub fn formulas(text: &str) -> Read<Vec<(Formula, Span)>> {
-    let (mut tokens, mut formulas) = (Tokens::new(text, &LEXICON)?, Vec::new());
+fn tokens(text: &str) -> Read<Tokens<'_>> {
+    let mut tokens = Tokens::new(text, &LEXICON)?;
     // JML writes its own keywords with a backslash, and so do some papers on JTPL.
     for token in &mut tokens.all {
-        token.text = token
-            .text
-            .strip_prefix('\\')
-            .filter(|word| OPENERS.contains(word) || KEYWORDS.contains(word))
-            .unwrap_or(token.text);
+        let is_keyword = |word: &&str| OPENERS.contains(word) || KEYWORDS.contains(word) || HINTS.contains(word);
+        token.text = token.text.strip_prefix('\\').filter(is_keyword).unwrap_or(token.text);
     }
+    Ok(tokens)
+}
+
+/// Each formula of a file, with its place.
+pub fn formulas(text: &str) -> Read<Vec<(Formula, Span)>> {
+    let (mut tokens, mut formulas) = (tokens(text)?, Vec::new());
     while !tokens.at_end() || formulas.is_empty() {
         let start = tokens.peek().span;
         formulas.push((formula(&mut tokens)?, tokens.since(start)));
@@ -59,12 +64,37 @@ fn formula(tokens: &mut Tokens<'_>) -> Read<Formula> {
         }
         // An invariant and a variant help a proof, and change no verdict.
         if tokens.eat("under") {
-            while !matches!(tokens.peek().text, ";" | ")" | "") && !OPENERS.contains(&tokens.peek().text) {
+            while !ends_hints(tokens) {
                 tokens.skip();
             }
         }
         Ok(formula)
     })
+}
+
+fn ends_hints(tokens: &Tokens<'_>) -> bool {
+    matches!(tokens.peek().text, ";" | ")" | "") || OPENERS.contains(&tokens.peek().text)
+}
+
+/// The `under invariant I variant V for METHOD, …` that ends a formula. What it leaves out comes from `given`.
+pub fn progress(formula: &str, given: &Progress) -> Option<Progress> {
+    let (mut tokens, mut progress) = (tokens(formula).ok()?, given.clone());
+    tokens.at = 1 + tokens.all.windows(2).rposition(|two| two[0].text == "under" && HINTS.contains(&two[1].text))?;
+    while !ends_hints(&tokens) {
+        let (word, start, mut names) = (tokens.bump().text, tokens.peek().span, Vec::new());
+        while !ends_hints(&tokens) && !HINTS.contains(&tokens.peek().text) {
+            let is_name = tokens.peek().kind == Kind::Word && tokens.ahead(1).text != ".";
+            names.extend(is_name.then(|| tokens.peek().text.to_string()));
+            tokens.skip();
+        }
+        let text = Some(formula[tokens.since(start).range()].to_string());
+        match word {
+            "invariant" => progress.invariant = text,
+            "variant" => progress.variant = text,
+            _ => progress.methods = names,
+        }
+    }
+    Some(progress)
 }
 
 fn junction(tokens: &mut Tokens<'_>, is_all: bool) -> Read<Formula> {
@@ -123,18 +153,19 @@ fn trace_property(formula: Formula, span: Span) -> Read<Box<Formula>> {
 }
 
 fn events(tokens: &mut Tokens<'_>) -> Read<Vec<Event>> {
-    let is_enclosed = tokens.eat("(");
-    let events = tokens.list(",", |tokens| {
+    let lists = tokens.list(",", |tokens| {
+        if tokens.eat("(") {
+            return tokens.nested(events).and_then(|inner| tokens.expect(")").map(|()| inner));
+        }
         let start = tokens.peek().span;
         let method = method(tokens).ok_or_else(|| tokens.expected("a method"))?;
         let outcomes = [("called", ""), ("normal", ".ok"), ("exceptional", ".err"), ("terminates", ".done")];
         let outcome = outcomes.into_iter().find(|(word, _)| tokens.eat(word));
         let (_, outcome) =
             outcome.ok_or_else(|| tokens.expected("`called`, `normal`, `exceptional` or `terminates`"))?;
-        Ok(Event { method, outcome, span: tokens.since(start), with: with(tokens)? })
+        Ok(vec![Event { method, outcome, span: tokens.since(start), with: with(tokens)? }])
     })?;
-    is_enclosed.then(|| tokens.expect(")")).transpose()?;
-    Ok(events)
+    Ok(lists.into_iter().flatten().collect())
 }
 
 fn with(tokens: &mut Tokens<'_>) -> Read<Option<Expr>> {

@@ -103,6 +103,48 @@ fn only_lines_are_added_and_a_second_run_changes_nothing_however_the_file_is_sav
     }
 }
 
+#[test]
+fn a_mark_in_a_string_or_a_plain_comment_stays() {
+    let marked = "\na // by enforce annotate\nb // split by enforce annotate\n";
+    for (name, opening, closing) in [
+        ("Door.java", "String s = \"\"\"", "\"\"\";"),
+        ("Door.java", "/*", "*/"),
+        ("Door.cs", "string s = @\"", "\";"),
+        ("Door.cs", "string s = $@\"{1}", "\";"),
+    ] {
+        let source = JAVA.replace("void close", &format!("{opening}{marked}{closing}\nvoid close"));
+        let once = annotate(DOOR, name, &source, "");
+        assert!(once.fine().contains(marked), "{}", once.out);
+        assert_eq!(annotate(DOOR, name, &once.out, "").fine(), once.out);
+    }
+}
+
+#[test]
+fn enums_records_and_functions_behind_a_macro_are_annotated() {
+    let spec = "property Door { event open; signal size: i32; require always size > 0; }";
+    assert_has(&annotate(spec, "D.java", "enum D { A, B;\nint size; void open() {} }", ""), "B;\n// Door_1");
+    assert_has(&annotate(spec, "D.java", "record D(int size) { void open() {} }", ""), "//@ requires");
+    assert_has(&annotate(spec, "D.java", "interface D { int size = 1; void open(); }", ""), "//@ requires");
+    let spec = "property Door { event open.ok, open.err; match open.err* open.ok; }";
+    for (heading, ty) in [
+        ("API int", "int"),
+        ("int CALL", "int"),
+        ("static INLINE unsigned long", "unsigned long"),
+        ("API status", "status"),
+        ("STATUS", "STATUS"),
+        ("API struct door *", "struct door *"),
+        ("enum STATUS", "enum STATUS"),
+        ("static int __init", "int"),
+        ("API\nunsigned char", "unsigned char"),
+        ("__attribute__((cold)) const char *", "char *"),
+    ] {
+        let done = annotate(spec, "door.c", &format!("{heading} open(void) {{ return n; }}"), "--err ret==0");
+        assert!(done.fine().contains(&format!("(({ty}) (n))")), "{}", done.out);
+        assert!(done.out.contains(&format!("*/ // by enforce annotate\n{heading} open")), "{}", done.out);
+    }
+    annotate(spec, "door.c", "API STATUS open(void) { return n; }", "--err ret==0").refused(&["does not parse"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_file_is_replaced_whole_behind_its_link_and_keeps_its_mode() {

@@ -43,6 +43,8 @@ fn enabled_judges_the_outcome_of_a_call_that_is_made_in_the_scope() {
 #[test]
 fn events_are_counted_and_conditions_are_jmls() {
     assert_eq!(on("at most 2 a called, b normal", "a,/b,/b.ok,/a,"), "hhhv");
+    assert_eq!(on("at most 1 (a called), (b called, c called)", "a,/c,"), "hv");
+    assert_eq!(on("always p != 010 + 0X10 + 0b1 + 1_000L + 0xFFFFFFFF", "a,0/a,1024"), "hv");
     assert_eq!(on("after a called at most 1 b called", "b,/b,/a,/b,/b,"), "hhhhv");
     let trace = "size(),open,log == null/3,1,0/9,0,1/2,1,1";
     assert_eq!(
@@ -55,5 +57,6 @@ fn events_are_counted_and_conditions_are_jmls() {
 fn what_a_trace_cannot_show_is_refused_at_its_line() {
     convert("p.jtpl", "always p;\nalways \\old(n) < n", "").refused(&["`\\old` cannot be imported", "p.jtpl:2:8"]);
     convert("p.jtpl", "after f(int) called always f(byte) enabled", "").refused(&["`f` is overloaded"]);
+    convert("p.jtpl", "always (short) (n + 1) > 0", "").refused(&["a cast cannot be imported", "p.jtpl:1:9"]);
     convert("p.jtpl", "after f starts always p", "").refused(&["`called`, `normal`", "p.jtpl:1:9"]);
 }
