@@ -39,7 +39,8 @@ typedef struct {
     Property_Lane lanes[Property_LANES];
     enforce_timer timers[Property_LANES];
     int32_t chains[2 * Property_LANES];
-    int32_t live, spare, timed;
+    int32_t live, spare;
+    enforce_agenda agenda;
     int64_t now, inputs, swept_at;
     bool has_lost;
     Property_Sink sink;
@@ -62,7 +63,7 @@ static inline void Property_emit(Property *self, enforce_fate fate, int32_t even
 }
 
 static inline void Property_schedule(Property *self, const Property_Lane *lane, int64_t due, int64_t order) {
-    enforce_schedule(self->timers, &self->timed, (int32_t) (lane - self->lanes), due, order);
+    enforce_schedule(self->timers, &self->agenda, (int32_t) (lane - self->lanes), due, order);
 }
 
 static inline int32_t *Property_chain(Property *self, const Property_Keys *keys, int32_t bound) {
@@ -188,7 +189,7 @@ static inline void property_init(Property *self, int64_t now, Property_Sink sink
 }
 
 /** The first time at which advancing has something to do, or ENFORCE_NEVER. */
-static inline int64_t property_next_deadline(const Property *self) { return enforce_first_due(self->timers, self->timed); }
+static inline int64_t property_next_deadline(const Property *self) { return enforce_first_due(self->timers, &self->agenda); }
 
 /** How many bindings have a lane. */
 static inline int32_t property_live_instances(const Property *self) { return self->live; }
@@ -197,7 +198,7 @@ static inline int32_t property_live_instances(const Property *self) { return sel
 static inline void property_advance_to(Property *self, int64_t now) {
     now = enforce_min(enforce_max(self->now, now), ENFORCE_NEVER - 1);
     while (property_next_deadline(self) <= now) {
-        Property_run(self, &self->lanes[self->timers[0].item], property_next_deadline(self));
+        Property_run(self, &self->lanes[enforce_first(self->timers, &self->agenda)], property_next_deadline(self));
     }
     self->now = now;
 }

@@ -20,7 +20,8 @@ typedef struct {
     int32_t chains[2 * PROPERTY_INSTANCES]; /* Like `next` and `spare`, they number the entries from 1. */
     enforce_timer timers[Property_HAS_DEADLINES ? PROPERTY_INSTANCES : 1];
     Property_State fresh, trial;
-    int32_t live, used, spare, timed, made;
+    int32_t live, used, spare, made;
+    enforce_agenda agenda;
     int64_t now;
     bool is_violated, is_unsure, has_lost;
     Property_Handler handler;
@@ -75,7 +76,7 @@ static inline bool Property_update(Property *self, Property_Entry *entry) {
     int32_t id = (int32_t) (entry - self->entries);
     int64_t due = entry->is_live ? Property_state_deadline(&entry->state) : ENFORCE_NEVER;
     if (Property_HAS_DEADLINES) {
-        enforce_schedule(self->timers, &self->timed, id, due, 0);
+        enforce_schedule(self->timers, &self->agenda, id, due, 0);
     }
     if (entry->has_ended ? due != ENFORCE_NEVER : entry->is_halted || !Property_is_idle(self, &entry->state)) {
         return true;
@@ -119,8 +120,8 @@ static inline bool property_advance_to(Property *self, int64_t now) {
     bool is_fine = true;
     int64_t due;
     self->now = enforce_max(self->now, now);
-    while (Property_HAS_DEADLINES && (due = enforce_first_due(self->timers, self->timed)) < self->now) {
-        Property_Entry *entry = &self->entries[self->timers[0].item];
+    while (Property_HAS_DEADLINES && (due = enforce_first_due(self->timers, &self->agenda)) < self->now) {
+        Property_Entry *entry = &self->entries[enforce_first(self->timers, &self->agenda)];
         Property_Failures failures = {0, {0}};
         Property_state_expire(&entry->state, due, &failures);
         is_fine &= Property_report(self, failures, &entry->keys, -1, due, false);
@@ -145,7 +146,7 @@ static inline bool property_end_object(Property *self, const void *object) {
 
 /** The first time at which advancing can have something to report, or ENFORCE_NEVER. */
 static inline int64_t property_next_deadline(const Property *self) {
-    return Property_HAS_DEADLINES ? enforce_after(enforce_first_due(self->timers, self->timed), 1) : ENFORCE_NEVER;
+    return Property_HAS_DEADLINES ? enforce_after(enforce_first_due(self->timers, &self->agenda), 1) : ENFORCE_NEVER;
 }
 
 /** How many entries are in use. */

@@ -200,8 +200,8 @@ static inline void Property_retire(Property *self, Property_Lane *lane) {
 
 /** Ends the input. Time runs on until nothing more is due, and what is still held is handed back, a key at a time. */
 static inline void property_end_trace(Property *self) {
-    while (self->timed > 0) {
-        Property_run(self, &self->lanes[self->timers[0].item], property_next_deadline(self));
+    while (property_next_deadline(self) != ENFORCE_NEVER) {
+        Property_run(self, &self->lanes[enforce_first(self->timers, &self->agenda)], property_next_deadline(self));
     }
     for (Property_Lane *lane = self->lanes; lane < self->lanes + Property_LANES; lane++) {
         Property_empty(self, lane, 0, ENFORCE_LEFT);

@@ -81,9 +81,9 @@ static inline void property_end_trace(Property *self) {
         Property_plan_conclusion(self, lane);
     }
     /* Meeting a deadline may set the next one, for ever. */
-    for (int64_t turns = (Property_ROUNDS + 1) * (int64_t) (self->live + 1); turns > 0 && self->timed > 0; turns--) {
-        const enforce_timer *first = &self->timers[self->timers[0].item];
-        Property_Lane *lane = &self->lanes[self->timers[0].item];
+    for (int64_t turns = (Property_ROUNDS + 1) * (int64_t) (self->live + 1); turns > 0 && property_next_deadline(self) != ENFORCE_NEVER; turns--) {
+        const enforce_timer *first = &self->timers[enforce_first(self->timers, &self->agenda)];
+        Property_Lane *lane = &self->lanes[enforce_first(self->timers, &self->agenda)];
         if (first->order >= ENFORCE_NEVER / 2) {
             Property_meet(self, lane, Property_ACCEPT, first->due);
         } else {

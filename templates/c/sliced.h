@@ -37,7 +37,8 @@ typedef struct {
     Property_Finding findings[Property_FINDINGS];
     Property_State fresh, rested, trial;
     Property_Failures failures;
-    int32_t live, touches, timed, found;
+    int32_t live, touches, found;
+    enforce_agenda agenda;
     int64_t now, serial, work, sweep_at;
     bool is_violated, has_lost, has_failed;
     Property_Handler handler;
@@ -193,7 +194,7 @@ static inline void Property_remove(Property *self, int32_t id) {
     for (int32_t index = Property_domain(self, id)->first; index < Property_domain(self, id)->end; index++) {
         Property_unlink(self, id, index);
     }
-    enforce_schedule(self->timers, &self->timed, id, ENFORCE_NEVER, 0);
+    enforce_schedule(self->timers, &self->agenda, id, ENFORCE_NEVER, 0);
     self->order[self->places[last] = self->places[id]] = last;
     self->order[self->places[id] = self->live] = id;
 }
@@ -203,7 +204,7 @@ static inline void Property_update(Property *self, int32_t id) {
     Property_Entry *entry = &self->entries[id];
     const enforce_domain *domain = Property_domain(self, id);
     if (Property_HAS_DEADLINES) {
-        enforce_schedule(self->timers, &self->timed, id, Property_state_deadline(&entry->state), 0);
+        enforce_schedule(self->timers, &self->agenda, id, Property_state_deadline(&entry->state), 0);
     }
     for (int32_t link = 1; link < Property_LINKS && domain->first + link < domain->end; link++) {
         bool is_asleep = !Property_state_is_awake(&entry->state, domain->first + link);
@@ -363,9 +364,9 @@ static inline bool property_advance_to(Property *self, int64_t now) {
     int64_t due;
     self->now = enforce_max(self->now, now);
     self->has_failed = false;
-    while (Property_HAS_DEADLINES && !self->has_lost && (due = enforce_first_due(self->timers, self->timed)) < self->now) {
-        for (self->touches = 0; enforce_first_due(self->timers, self->timed) == due;) {
-            int32_t id = self->touched[self->touches++] = self->timers[0].item;
+    while (Property_HAS_DEADLINES && !self->has_lost && (due = enforce_first_due(self->timers, &self->agenda)) < self->now) {
+        for (self->touches = 0; enforce_first_due(self->timers, &self->agenda) == due;) {
+            int32_t id = self->touched[self->touches++] = enforce_first(self->timers, &self->agenda);
             Property_state_expire(&self->entries[id].state, due, &self->failures);
             Property_note(self, &self->entries[id].keys, Property_domain(self, id)->keys, due);
             Property_update(self, id);
@@ -415,7 +416,7 @@ static inline bool property_end_object(Property *self, const void *object) {
 
 /** The first time at which advancing can have something to report, or ENFORCE_NEVER. */
 static inline int64_t property_next_deadline(const Property *self) {
-    return self->has_lost ? ENFORCE_NEVER : enforce_after(enforce_first_due(self->timers, self->timed), 1);
+    return self->has_lost ? ENFORCE_NEVER : enforce_after(enforce_first_due(self->timers, &self->agenda), 1);
 }
 
 /** How many entries are in use. */

@@ -9,26 +9,26 @@ namespace Enforce
         bool Begins(int eventNumber);
     }
 
+    /// <summary>What an instance also is, if it can have a deadline.</summary>
+    internal class Timer<K> : AgendaItem
+    {
+        public K key;
+        /// <summary>Whether its object has ended, so that the instance stays only to report a deadline.</summary>
+        public bool hasEnded;
+    }
+
     /// <summary>
     /// The monitor of a property whose events all bind the same keys: a dictionary of instances.
     /// An instance goes as soon as a step leaves it like a new one. Those that time has made so go in a sweep.
     /// </summary>
     internal abstract class DirectMonitor<K, S, E> : MonitorBase where S : class, IDirectState<S, E>
     {
-        private sealed class Timer : AgendaItem
-        {
-            public K key;
-            /// <summary>Whether its object has ended, so that the instance stays only to report a deadline.</summary>
-            public bool hasEnded;
-        }
-
         public readonly Dictionary<K, S> instances = new Dictionary<K, S>();
         public int mostInstances;
         public bool hasIds, startsIdle, halts, hasDeadlines;
 
-        private readonly Dictionary<K, Timer> timers = new Dictionary<K, Timer>();
         private readonly HashSet<K> halted = new HashSet<K>();
-        private readonly Agenda<Timer> agenda = new Agenda<Timer>();
+        private readonly Agenda<Timer<K>> agenda = new Agenda<Timer<K>>();
         private readonly Identities identities = new Identities();
         private readonly S fresh;
         private int made, swept;
@@ -36,7 +36,7 @@ namespace Enforce
 
         public DirectMonitor(Core.Description description, S fresh, Action<Violation> handler)
             : base(description, 0, handler)
-            {
+        {
             this.fresh = fresh;
         }
 
@@ -168,22 +168,10 @@ namespace Enforce
 
         private void Watch(K key, S state)
         {
-            if (!hasDeadlines)
+            if (hasDeadlines && state is Timer<K> timer)
             {
-                return;
-            }
-            long due = state.Deadline();
-            if (!timers.TryGetValue(key, out Timer timer) && due != Core.Never)
-            {
-                timers[key] = timer = new Timer { key = key };
-            }
-            if (timer != null && timer.due != due)
-            {
-                agenda.Schedule(timer, due, 0);
-                if (due == Core.Never)
-                {
-                    timers.Remove(key);
-                }
+                timer.key = key;
+                agenda.Schedule(timer, state.Deadline(), 0);
             }
         }
 
@@ -213,7 +201,7 @@ namespace Enforce
             clock = Math.Max(clock, now);
             while (agenda.due < clock)
             {
-                Timer timer = agenda.First();
+                Timer<K> timer = agenda.First();
                 S state = instances[timer.key];
                 state.Expire(timer.due, failures);
                 FileFailures(-1, timer.due, Named(timer.key), false);
@@ -233,11 +221,12 @@ namespace Enforce
         private void End(K key)
         {
             halted.Remove(key);
-            if (timers.TryGetValue(key, out Timer timer))
+            instances.TryGetValue(key, out S state);
+            if (state is Timer<K> timer && timer.due != Core.Never)
             {
                 timer.hasEnded = true;
             }
-            else if (instances.TryGetValue(key, out S state))
+            else if (state != null)
             {
                 instances.Remove(key);
                 Judge(key, state);

@@ -88,16 +88,8 @@ namespace Enforce
             public long stamp;
             public int ended, place;
             public bool isJudged;
-            public bool[] isAsleep;
-        }
-
-        /// <summary>The entries that an index has under each value: one if it is by all their keys, or else those awake and asleep.</summary>
-        private sealed class Index
-        {
-            public int keys;
-            public readonly Dictionary<object, Entry> own = new Dictionary<object, Entry>();
-            public readonly Dictionary<object, HashSet<Entry>> awake = new Dictionary<object, HashSet<Entry>>();
-            public readonly Dictionary<object, HashSet<Entry>> asleep = new Dictionary<object, HashSet<Entry>>();
+            /// <summary>For each index of its domain.</summary>
+            public Index.Link[] links;
         }
 
         private sealed class Finding
@@ -122,6 +114,8 @@ namespace Enforce
         private readonly Agenda<Entry> agenda = new Agenda<Entry>();
         private readonly Identities identities = new Identities();
         private readonly List<Finding> findings = new List<Finding>();
+        /// <summary>The entries that the step in hand has changed or made.</summary>
+        private readonly List<Entry> touched = new List<Entry>();
         private readonly S fresh;
         private long serial, work, sweepAt;
         private bool hasLost;
@@ -133,9 +127,7 @@ namespace Enforce
             this.fresh = fresh;
             foreach (int keys in slicing.indexKeys)
             {
-                Index index = new Index();
-                index.keys = keys;
-                indexes.Add(index);
+                indexes.Add(new Index { keys = keys, number = indexes.Count, indexes = slicing.indexKeys.Length });
             }
         }
 
@@ -209,12 +201,6 @@ namespace Enforce
             return passes;
         }
 
-        private static TValue Find<TValue>(Dictionary<object, TValue> map, object key)
-        {
-            map.TryGetValue(key, out TValue value);
-            return value;
-        }
-
         private bool Slice(int number, E step, object[] values)
         {
             Route route = slicing.routes[number];
@@ -233,11 +219,14 @@ namespace Enforce
                 return false;
             }
             serial++;
-            List<Entry> touched = new List<Entry>();
             int place = route.first;
             for (; place < route.end && slicing.visits[place].purpose == Purpose.Step; place++)
             {
                 Gather(slicing.visits[place].index, values, false, touched);
+            }
+            if (touched.Count == 0 && place == route.end && route.begins < 0 && route.mark < 0)
+            {
+                return true;
             }
             foreach (Entry entry in touched)
             {
@@ -248,7 +237,7 @@ namespace Enforce
             int stepped = touched.Count;
             if (route.begins >= 0 && Largest(route.keys, values, null).Count == 0)
             {
-                Extend(null, route, slicing.domains[route.begins], step, values, touched);
+                Extend(null, route, slicing.domains[route.begins], step, values);
             }
             for (; place < route.end; place++)
             {
@@ -258,7 +247,7 @@ namespace Enforce
                 {
                     foreach (Entry source in Gather(visit.index, values, hasMade, new List<Entry>()))
                     {
-                        Extend(source, route, slicing.domains[visit.target], step, Joined(source, route, values), touched);
+                        Extend(source, route, slicing.domains[visit.target], step, Joined(source, route, values));
                     }
                 }
             }
@@ -269,9 +258,10 @@ namespace Enforce
             File(number, false);
             if (hasLost)
             {
+                touched.Clear();
                 return TurnAway(number, values, false);
             }
-            SettleEnded(touched);
+            SettleEnded();
             return true;
         }
 
@@ -342,7 +332,7 @@ namespace Enforce
         }
 
         /// <summary>Takes the step of a binding that has no instance, and gives it one if it then needs it.</summary>
-        private void Extend(Entry source, Route route, Domain domain, E step, object[] values, List<Entry> made)
+        private void Extend(Entry source, Route route, Domain domain, E step, object[] values)
         {
             if (source != null && IsBelow(source, domain.keys, values, source.domain.keys))
             {
@@ -366,7 +356,7 @@ namespace Enforce
                 entry.stamp = route.restarts ? serial : source.stamp;
             }
             Update(entry);
-            made.Add(entry);
+            touched.Add(entry);
         }
 
         private void Attempt(S state, E step, Mode mode, int keys, object[] values)
@@ -403,7 +393,7 @@ namespace Enforce
         private Entry Within(Domain domain, Kind kind, int keys, object[] values, int beyond)
         {
             bool fits = domain.kind == kind && (domain.keys & ~keys) == 0 && (beyond < 0 || (domain.keys & ~beyond) != 0);
-            return fits ? Find(indexes[domain.first].own, Binding.Project(values, domain.keys)) : null;
+            return fits ? (Entry) indexes[domain.first].Find(values)?.links[0].entry : null;
         }
 
         /// <summary>Whether a binding has an instance that is not part of an entry, and that binds all the needed keys.</summary>
@@ -450,22 +440,10 @@ namespace Enforce
 
         private List<Entry> Gather(int number, object[] values, bool withAsleep, List<Entry> found)
         {
-            Index index = indexes[number];
-            object key = Binding.Project(values, index.keys);
-            Entry own = Find(index.own, key);
-            HashSet<Entry> awake = Find(index.awake, key);
-            HashSet<Entry> asleep = withAsleep ? Find(index.asleep, key) : null;
-            if (own != null)
+            Index.Group group = indexes[number].Find(values);
+            for (int place = 0; group != null && place < (withAsleep ? group.size : group.awake); place++)
             {
-                found.Add(own);
-            }
-            if (awake != null)
-            {
-                found.AddRange(awake);
-            }
-            if (asleep != null)
-            {
-                found.AddRange(asleep);
+                found.Add((Entry) group.links[place].entry);
             }
             work += found.Count;
             return found;
@@ -497,12 +475,11 @@ namespace Enforce
             entry.state = state;
             entry.stamp = serial;
             entry.place = entries.Count;
-            entry.isAsleep = domain.end - domain.first > 1 ? new bool[domain.end - domain.first] : null;
+            entry.links = new Index.Link[domain.end - domain.first];
             entries.Add(entry);
-            indexes[domain.first].own[Binding.Project(values, domain.keys)] = entry;
-            for (int index = domain.first + 1; index < domain.end; index++)
+            for (int index = domain.first; index < domain.end; index++)
             {
-                Link(entry, index, true);
+                entry.links[index - domain.first] = indexes[index].Add(values, entry);
             }
             work += Making;
             return entry;
@@ -515,34 +492,11 @@ namespace Enforce
             entries.RemoveAt(entries.Count - 1);
             last.place = entry.place;
             entry.place = -1;
-            indexes[entry.domain.first].own.Remove(Binding.Project(entry.values, entry.domain.keys));
-            for (int index = entry.domain.first + 1; index < entry.domain.end; index++)
+            for (int index = entry.domain.first; index < entry.domain.end; index++)
             {
-                Link(entry, index, false);
+                indexes[index].Remove(entry.links[index - entry.domain.first]);
             }
             agenda.Schedule(entry, Core.Never, 0);
-        }
-
-        /// <summary>Puts an entry in its group of an index, or takes it out.</summary>
-        private void Link(Entry entry, int number, bool joins)
-        {
-            Index index = indexes[number];
-            Dictionary<object, HashSet<Entry>> groups = entry.isAsleep[number - entry.domain.first] ? index.asleep : index.awake;
-            object key = Binding.Project(entry.values, index.keys);
-            HashSet<Entry> members = Find(groups, key);
-            if (members == null)
-            {
-                members = new HashSet<Entry>();
-                groups[key] = members;
-            }
-            if (joins)
-            {
-                members.Add(entry);
-            }
-            else if (members.Remove(entry) && members.Count == 0)
-            {
-                groups.Remove(key);
-            }
         }
 
         /// <summary>Catches up with a change to an instance.</summary>
@@ -554,12 +508,7 @@ namespace Enforce
             }
             for (int index = entry.domain.first + 1; index < entry.domain.end; index++)
             {
-                if (entry.state.IsAwake(index) == entry.isAsleep[index - entry.domain.first])
-                {
-                    Link(entry, index, false);
-                    entry.isAsleep[index - entry.domain.first] ^= true;
-                    Link(entry, index, true);
-                }
+                entry.links[index - entry.domain.first].SetAwake(entry.state.IsAwake(index));
             }
         }
 
@@ -579,7 +528,6 @@ namespace Enforce
 
         private void Expire()
         {
-            List<Entry> touched = new List<Entry>();
             while (agenda.due < clock)
             {
                 Entry entry = agenda.First();
@@ -589,13 +537,12 @@ namespace Enforce
                 touched.Add(entry);
             }
             File(-1, false);
-            SettleEnded(touched);
+            SettleEnded();
         }
 
         private void End(object identity)
         {
             object[] values = new object[description.keys.Length];
-            List<Entry> touched = new List<Entry>();
             for (int key = 0; key < values.Length && identity != null && !hasLost; key++)
             {
                 values[key] = identity;
@@ -611,10 +558,10 @@ namespace Enforce
                     }
                 }
             }
-            SettleEnded(touched);
+            SettleEnded();
         }
 
-        private void SettleEnded(List<Entry> touched)
+        private void SettleEnded()
         {
             foreach (Entry entry in touched)
             {
@@ -623,6 +570,7 @@ namespace Enforce
                     Settle(entry);
                 }
             }
+            touched.Clear();
             File(-1, false);
         }
 

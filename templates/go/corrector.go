@@ -117,7 +117,7 @@ func (c *corrector[S, T]) deliver() {
 func (c *corrector[S, T]) advance(now int64) {
 	now = lesser(greater(c.now, now), Never-1)
 	for c.agenda.due() <= now {
-		c.mechanism.run(c.agenda[0].owner)
+		c.mechanism.run(c.agenda.first.owner)
 	}
 	c.now = now
 }

@@ -6,8 +6,7 @@ package enforce
 // Each property has a copy, so that its calls are direct and its keys are not boxed.
 type property_direct struct {
 	monitor
-	instances   map[property_key]*property_state
-	timers      map[property_key]*timer[property_key]
+	instances   map[property_key]*property_instance
 	halted      map[property_key]bool
 	agenda      agenda[property_key]
 	fresh       *property_state
@@ -15,10 +14,15 @@ type property_direct struct {
 	hasLost     bool
 }
 
+// A property_instance has a timer only if it can have a deadline.
+type property_instance struct {
+	timer [property_timers]timer[property_key]
+	property_state
+}
+
 func (m *property_direct) start(handler func(Violation)) {
 	m.description, m.handler, m.fresh = &property_description, handler, property_initial(0)
-	m.instances = map[property_key]*property_state{}
-	m.timers = map[property_key]*timer[property_key]{}
+	m.instances = map[property_key]*property_instance{}
 	m.halted = map[property_key]bool{}
 }
 
@@ -79,7 +83,7 @@ func (m *property_direct) begin(step property_step, key property_key, mode mode)
 	} else if !m.fresh.begins(step.eventNumber) {
 		return true
 	}
-	state := property_initial(m.now)
+	state := &property_instance{property_state: *property_initial(m.now)}
 	passes := state.step(step, m.now, mode, &m.failures) || m.fileStep(step, key, mode)
 	if passes && !m.isIdle(state) {
 		if !m.hasRoom() {
@@ -109,30 +113,22 @@ func (m *property_direct) turnAway(step property_step, key property_key, mode mo
 	return m.fileFailures(step.eventNumber, m.now, property_named(key), mode == modeGuard)
 }
 
-func (m *property_direct) isIdle(state *property_state) bool {
+func (m *property_direct) isIdle(state *property_instance) bool {
 	return property_startsIdle && state.alike(m.fresh, m.now)
 }
 
-func (m *property_direct) update(key property_key, state *property_state) {
+func (m *property_direct) update(key property_key, state *property_instance) {
 	if m.isIdle(state) {
 		delete(m.instances, key)
 	}
 	m.watch(key, state)
 }
 
-func (m *property_direct) watch(key property_key, state *property_state) {
-	if !property_hasDeadlines {
-		return
-	}
-	own, due := m.timers[key], state.deadline()
-	if own == nil && due != Never {
-		own = &timer[property_key]{owner: key, due: Never}
-		m.timers[key] = own
-	} else if own != nil && due == Never {
-		delete(m.timers, key)
-	}
-	if own != nil && own.due != due {
-		m.agenda.schedule(own, due, 0)
+func (m *property_direct) watch(key property_key, state *property_instance) {
+	if property_hasDeadlines {
+		own := &state.timer[:][0]
+		own.owner = key
+		m.agenda.schedule(own, state.deadline(), 0)
 	}
 }
 
@@ -151,7 +147,7 @@ func (m *property_direct) hasRoom() bool {
 
 func (m *property_direct) expire(now int64) {
 	for m.now = greater(m.now, now); m.agenda.due() < m.now; {
-		key, due := m.agenda[0].owner, m.agenda.due()
+		key, due := m.agenda.first.owner, m.agenda.due()
 		state := m.instances[key]
 		state.expire(due, &m.failures)
 		m.fileFailures(-1, due, property_named(key), false)
@@ -164,18 +160,17 @@ func (m *property_direct) expire(now int64) {
 
 // end judges the instance of an object that has ended. One with a deadline stays, under another key, to report that.
 func (m *property_direct) end(key, buried property_key) {
-	state, own := m.instances[key], m.timers[key]
+	state := m.instances[key]
 	delete(m.instances, key)
-	delete(m.timers, key)
 	delete(m.halted, key)
-	if own != nil {
-		m.instances[buried], m.timers[buried], own.owner = state, own, buried
+	if property_hasDeadlines && state != nil && state.timer[:][0].place != 0 {
+		m.instances[buried], state.timer[:][0].owner = state, buried
 	} else if state != nil {
 		m.judge(key, state)
 	}
 }
 
-func (m *property_direct) judge(key property_key, state *property_state) {
+func (m *property_direct) judge(key property_key, state *property_instance) {
 	if state.finish(m.now, &m.failures); len(m.failures.all) > 0 {
 		m.fileFailures(-1, m.now, property_named(key), false)
 	}

@@ -70,8 +70,8 @@ func (c *holder[S, T]) retire(lane *lane[S, T]) {
 }
 
 func (c *holder[S, T]) finish() {
-	for len(c.agenda) > 0 {
-		c.run(c.agenda[0].owner)
+	for c.agenda.first != nil {
+		c.run(c.agenda.first.owner)
 	}
 	for _, lane := range c.lanes.all {
 		c.empty(lane, 0, Unfinished)

@@ -58,8 +58,8 @@ func (c *inserter[S, T]) finish() {
 		c.planConclusion(lane)
 	}
 	// Meeting a deadline may set the next one, for ever.
-	for turns := (c.rounds + 1) * len(c.lanes.all); turns > 0 && len(c.agenda) > 0; turns-- {
-		lane := c.agenda[0].owner
+	for turns := (c.rounds + 1) * len(c.lanes.all); turns > 0 && c.agenda.first != nil; turns-- {
+		lane := c.agenda.first.owner
 		c.run(lane)
 		c.planConclusion(lane)
 	}

@@ -58,22 +58,24 @@ type entry[S any] struct {
 	domain       *domain
 	values       []any
 	state        S
-	links        []link // For each index of its domain but the first.
+	links        []link[S] // For each index of its domain.
 	stamp        int64
 	place, ended int
 	isJudged     bool
 }
 
 // A link is an entry's place in its group.
-type link struct {
-	place    int
-	isAsleep bool
+type link[S any] struct {
+	group *bucket[S]
+	place int
 }
 
-// An index has under each value one entry if it is by all their keys, or else those that are awake and asleep.
-type index[S any] struct {
-	own    map[any]*entry[S]
-	groups [2]map[any][]*entry[S]
+// A bucket is a group: the entries that an index has under one value. Those that are awake come first.
+type bucket[S any] struct {
+	key     any
+	members []*entry[S]
+	awake   int
+	room    [1]*entry[S] // Saves a group of one an allocation.
 }
 
 type finding struct {
@@ -90,9 +92,10 @@ type sliced[S slicedState[S, E], E any] struct {
 	initial       func(now int64) S
 	fresh         S
 	entries       []*entry[S]
-	indexes       []index[S]
+	indexes       []map[any]*bucket[S]
 	agenda        agenda[*entry[S]]
 	findings      []finding
+	touched       []*entry[S] // Room for the entries that a step changes or makes.
 	serial        int64
 	work, sweepAt int
 	hasLost       bool
@@ -101,7 +104,7 @@ type sliced[S slicedState[S, E], E any] struct {
 func (m *sliced[S, E]) start(description *description, slicing *slicing, initial func(int64) S, handler func(Violation)) {
 	m.description, m.handler, m.slicing, m.initial, m.fresh = description, handler, slicing, initial, initial(0)
 	for range slicing.indexKeys {
-		m.indexes = append(m.indexes, index[S]{map[any]*entry[S]{}, [2]map[any][]*entry[S]{{}, {}}})
+		m.indexes = append(m.indexes, map[any]*bucket[S]{})
 	}
 }
 
@@ -134,22 +137,34 @@ func (m *sliced[S, E]) AdvanceTo(now int64) {
 // EndObject says that no event will name an object again. Until then, the monitor may keep it alive.
 func (m *sliced[S, E]) EndObject(object any) {
 	var touched []*entry[S]
-	values, ended := make([]any, len(m.description.keys)), &grave{object}
+	var slots []int // Which key of each names the object.
+	values := make([]any, len(m.description.keys))
 	for key := range values {
 		values[key] = object
 		for number, keys := range m.slicing.indexKeys {
-			if keys != 1<<key || keys&m.slicing.ids == 0 || m.hasLost {
-				continue
-			}
-			for _, one := range m.gather(number, values, true, nil) {
-				m.file(one, false)
-				one.values[key], one.ended = ended, one.ended|keys
-				m.file(one, true)
-				touched = append(touched, one)
+			if keys == 1<<key && keys&m.slicing.ids != 0 && !m.hasLost {
+				for touched = m.gather(number, values, true, touched); len(slots) < len(touched); {
+					touched[len(slots)].ended |= keys
+					slots = append(slots, key)
+				}
 			}
 		}
 	}
 	m.settleEnded(touched)
+	var ended *grave
+	for place, one := range touched {
+		if one.place >= 0 {
+			if ended == nil {
+				ended = &grave{object}
+			}
+			m.unfile(one)
+			one.values[slots[place]] = ended
+			m.file(one)
+			if one.domain.kind == kindMonitor {
+				m.update(one)
+			}
+		}
+	}
 	m.deliver()
 }
 
@@ -184,9 +199,12 @@ func (m *sliced[S, E]) slice(event int, step E, values []any) bool {
 		return false
 	}
 	m.serial++
-	var touched []*entry[S]
+	touched := m.touched
 	for ; len(visits) > 0 && visits[0].purpose == visitStep; visits = visits[1:] {
 		touched = m.gather(visits[0].index, values, false, touched)
+	}
+	if len(touched) == 0 && len(visits) == 0 && route.begins < 0 && route.mark < 0 {
+		return true
 	}
 	for _, one := range touched {
 		m.try(one.state, step, modeObserve, one.domain.keys, one.values)
@@ -212,6 +230,10 @@ func (m *sliced[S, E]) slice(event int, step E, values []any) bool {
 		return m.turnAway(event, values, false)
 	}
 	m.settleEnded(touched)
+	for place := range touched {
+		touched[place] = nil
+	}
+	m.touched = touched[:0]
 	return true
 }
 
@@ -322,8 +344,8 @@ func (m *sliced[S, E]) isIdle(state S) bool {
 func (m *sliced[S, E]) within(kind, keys int, values []any, beyond int) (found []*entry[S]) {
 	for number := len(m.slicing.domains) - 1; number >= 0; number-- {
 		if domain := m.slicing.domains[number]; domain.kind == kind && domain.keys&^keys == 0 && (beyond < 0 || domain.keys&^beyond != 0) {
-			if one := m.indexes[domain.first].own[project(values, domain.keys)]; one != nil {
-				found = append(found, one)
+			if own := m.indexes[domain.first][project(values, domain.keys)]; own != nil {
+				found = append(found, own.members[0])
 			}
 		}
 	}
@@ -361,12 +383,8 @@ func (m *sliced[S, E]) largest(keys int, values []any, but *entry[S]) (found []*
 }
 
 func (m *sliced[S, E]) gather(number int, values []any, withAsleep bool, found []*entry[S]) []*entry[S] {
-	index, key := &m.indexes[number], project(values, m.slicing.indexKeys[number])
-	if own := index.own[key]; own != nil {
-		found = append(found, own)
-	}
-	for _, groups := range index.groups[:1+bit(withAsleep)] {
-		found = append(found, groups[key]...)
+	if group := m.indexes[number][project(values, m.slicing.indexKeys[number])]; group != nil {
+		found = append(found, group.members[:choose(withAsleep, len(group.members), group.awake)]...)
 	}
 	m.work += len(found)
 	return found
@@ -386,9 +404,9 @@ func (m *sliced[S, E]) add(domain *domain, values []any, state S) *entry[S] {
 		return nil
 	}
 	one := &entry[S]{domain: domain, values: append([]any(nil), values...), state: state, stamp: m.serial, place: len(m.entries)}
-	one.timer.owner, one.links = one, make([]link, domain.end-domain.first-1)
+	one.timer.owner, one.links = one, make([]link[S], domain.end-domain.first)
 	m.entries = append(m.entries, one)
-	m.file(one, true)
+	m.file(one)
 	m.work += making
 	return one
 }
@@ -397,34 +415,51 @@ func (m *sliced[S, E]) remove(one *entry[S]) {
 	last := len(m.entries) - 1
 	m.entries[one.place], m.entries[last].place = m.entries[last], one.place
 	m.entries[last], m.entries, one.place = nil, m.entries[:last], -1
-	m.file(one, false)
+	m.unfile(one)
 	m.agenda.schedule(&one.timer, Never, 0)
 }
 
-// file puts an entry in the indexes of its domain, or takes it out.
-func (m *sliced[S, E]) file(one *entry[S], joins bool) {
-	if own, key := m.indexes[one.domain.first].own, project(one.values, one.domain.keys); joins {
-		own[key] = one
-	} else {
-		delete(own, key)
-	}
+// file puts an entry in the indexes of its domain, awake.
+func (m *sliced[S, E]) file(one *entry[S]) {
 	for number := range one.links {
-		m.link(one, number, joins)
+		groups, key := m.indexes[one.domain.first+number], project(one.values, m.slicing.indexKeys[one.domain.first+number])
+		own := groups[key]
+		if own == nil {
+			own = &bucket[S]{key: key}
+			groups[key], own.members = own, own.room[:0]
+		}
+		one.links[number], own.members = link[S]{own, len(own.members)}, append(own.members, one)
+		if len(own.members) > 1 {
+			own.room[0] = nil
+		}
+		one.setAwake(number, true)
 	}
 }
 
-func (m *sliced[S, E]) link(one *entry[S], number int, joins bool) {
-	index, link := one.domain.first+1+number, &one.links[number]
-	groups, key := m.indexes[index].groups[bit(link.isAsleep)], project(one.values, m.slicing.indexKeys[index])
-	switch members, last := groups[key], len(groups[key])-1; {
-	case joins:
-		groups[key], link.place = append(members, one), len(members)
-	case last == 0:
-		delete(groups, key)
-	default:
-		members[link.place], members[last].links[number].place = members[last], link.place
-		members[last], groups[key] = nil, members[:last]
+func (m *sliced[S, E]) unfile(one *entry[S]) {
+	for number, link := range one.links {
+		last := len(link.group.members) - 1
+		one.setAwake(number, false)
+		one.move(number, last)
+		if link.group.members[last], link.group.members = nil, link.group.members[:last]; last == 0 {
+			delete(m.indexes[one.domain.first+number], link.group.key)
+		}
 	}
+}
+
+// setAwake says whether the events of one of its indexes can affect an entry.
+func (e *entry[S]) setAwake(number int, isAwake bool) {
+	if link := e.links[number]; isAwake != (link.place < link.group.awake) {
+		e.move(number, link.group.awake-bit(!isAwake))
+		link.group.awake += 2*bit(isAwake) - 1
+	}
+}
+
+func (e *entry[S]) move(number, to int) {
+	link := &e.links[number]
+	other := link.group.members[to]
+	link.group.members[link.place], link.group.members[to] = other, e
+	other.links[number].place, link.place = link.place, to
 }
 
 // update catches up with a change to an instance.
@@ -432,19 +467,15 @@ func (m *sliced[S, E]) update(one *entry[S]) {
 	if m.slicing.hasDeadlines {
 		m.agenda.schedule(&one.timer, one.state.deadline(), 0)
 	}
-	for number, link := range one.links {
-		if one.state.isAwake(one.domain.first+1+number) == link.isAsleep {
-			m.link(one, number, false)
-			one.links[number].isAsleep = !link.isAsleep
-			m.link(one, number, true)
-		}
+	for number := 1; number < len(one.links); number++ {
+		one.setAwake(number, one.state.isAwake(one.domain.first+number))
 	}
 }
 
 func (m *sliced[S, E]) advance(now int64) {
 	var touched []*entry[S]
 	for m.now = greater(m.now, now); m.agenda.due() < m.now && !m.hasLost; {
-		one := m.agenda[0].owner
+		one := m.agenda.first.owner
 		one.state.expire(one.timer.due, &m.failures)
 		m.note(one.timer.due, one.domain.keys, one.values)
 		m.update(one)
@@ -548,7 +579,7 @@ func (m *sliced[S, E]) judge(one *entry[S]) {
 
 func (m *sliced[S, E]) note(time int64, keys int, values []any) {
 	for _, one := range m.failures.all {
-		m.findings = append(m.findings, finding{one, time, keys, values})
+		m.findings = append(m.findings, finding{one, time, keys, append([]any(nil), values...)})
 	}
 	m.failures.all = m.failures.all[:0]
 }

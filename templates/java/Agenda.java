@@ -3,13 +3,14 @@ package enforce;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The order in which things come due, as a binary heap. */
+/** The order in which things come due. Those that come in that order wait in a line, and the rest in a binary heap. */
 final class Agenda<T extends Agenda.Item> {
     /** What may be on an agenda. */
     static class Item {
         long due = Core.NEVER;
         long order;
         int slot = -1;
+        Item ahead, behind;
 
         final boolean isBefore(Item other) {
             return due != other.due ? due < other.due : order < other.order;
@@ -18,34 +19,52 @@ final class Agenda<T extends Agenda.Item> {
 
     /** When the first item is due. */
     long due = Core.NEVER;
-    private final List<T> heap = new ArrayList<>();
+    private final List<Item> heap = new ArrayList<>();
+    /** Closes the line to a ring. */
+    private final Item line = new Item();
 
+    Agenda() {
+        line.ahead = line.behind = line;
+    }
+
+    @SuppressWarnings("unchecked")
     T first() {
-        return heap.get(0);
+        return (T) earliest();
     }
 
     /** Gives an item a time, or none if that is NEVER. The order breaks ties. */
     void schedule(T item, long time, long order) {
-        int slot = item.slot;
+        if (item.due == time && item.order == order) {
+            return;
+        } else if (item.ahead != null) {
+            item.ahead.behind = item.behind;
+            item.behind.ahead = item.ahead;
+            item.ahead = item.behind = null;
+        } else if (item.slot >= 0) {
+            Item last = heap.remove(heap.size() - 1);
+            if (last != item) {
+                sift(last, item.slot);
+            }
+            item.slot = -1;
+        }
         item.due = time;
         item.order = order;
-        item.slot = -1;
-        if (time != Core.NEVER) {
-            if (slot < 0) {
-                slot = heap.size();
-                heap.add(item);
-            }
-            sift(item, slot);
-        } else if (slot >= 0) {
-            T last = heap.remove(heap.size() - 1);
-            if (last != item) {
-                sift(last, slot);
-            }
+        if (time != Core.NEVER && (line.ahead == line || !item.isBefore(line.ahead))) {
+            item.ahead = line.ahead;
+            item.behind = line;
+            item.ahead.behind = line.ahead = item;
+        } else if (time != Core.NEVER) {
+            heap.add(item);
+            sift(item, heap.size() - 1);
         }
-        due = heap.isEmpty() ? Core.NEVER : first().due;
+        due = earliest().due;
     }
 
-    private void sift(T item, int from) {
+    private Item earliest() {
+        return !heap.isEmpty() && heap.get(0).isBefore(line.behind) ? heap.get(0) : line.behind;
+    }
+
+    private void sift(Item item, int from) {
         int slot = from;
         while (true) {
             int next = (slot - 1) / 2;
@@ -64,7 +83,7 @@ final class Agenda<T extends Agenda.Item> {
         put(item, slot);
     }
 
-    private void put(T item, int slot) {
+    private void put(Item item, int slot) {
         heap.set(slot, item);
         item.slot = slot;
     }

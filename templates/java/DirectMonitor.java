@@ -15,7 +15,8 @@ public abstract class DirectMonitor<S extends DirectMonitor.DirectState<S, E>, E
         boolean begins(int eventNumber);
     }
 
-    private static final class Timer extends Agenda.Item {
+    /** What an instance also is, if it can have a deadline. */
+    static class Timer extends Agenda.Item {
         Object key;
         /** Whether its object has ended, so that the instance stays only to report a deadline. */
         boolean hasEnded;
@@ -25,7 +26,6 @@ public abstract class DirectMonitor<S extends DirectMonitor.DirectState<S, E>, E
     boolean hasIds, startsIdle, halts, hasDeadlines;
 
     private final Map<Object, S> instances = new HashMap<>();
-    private final Map<Object, Timer> timers = new HashMap<>();
     private final Set<Object> halted = new HashSet<>();
     private final Agenda<Timer> agenda = new Agenda<>();
     private final Identities identities = new Identities();
@@ -161,14 +161,9 @@ public abstract class DirectMonitor<S extends DirectMonitor.DirectState<S, E>, E
     }
 
     private void watch(Object key, S state) {
-        if (!hasDeadlines) {
-            return;
-        }
-        long due = state.deadline();
-        Timer timer = due == Core.NEVER ? timers.remove(key) : timers.computeIfAbsent(key, any -> new Timer());
-        if (timer != null && timer.due != due) {
-            timer.key = key;
-            agenda.schedule(timer, due, 0);
+        if (hasDeadlines) {
+            ((Timer) state).key = key;
+            agenda.schedule((Timer) state, state.deadline(), 0);
         }
     }
 
@@ -205,10 +200,10 @@ public abstract class DirectMonitor<S extends DirectMonitor.DirectState<S, E>, E
 
     private void end(Object key) {
         halted.remove(key);
-        Timer timer = timers.get(key);
-        if (timer != null) {
-            timer.hasEnded = true;
-        } else if (instances.containsKey(key)) {
+        S state = instances.get(key);
+        if (state instanceof Timer && ((Timer) state).due != Core.NEVER) {
+            ((Timer) state).hasEnded = true;
+        } else if (state != null) {
             judge(key, instances.remove(key));
         }
     }

@@ -1,9 +1,7 @@
 package enforce;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -84,15 +82,8 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
         long stamp;
         int ended, place;
         boolean isJudged;
-        boolean[] isAsleep;
-    }
-
-    /** The entries that an index has under each value: one if it is by all their keys, or else those awake and asleep. */
-    private final class Index {
-        int keys;
-        final Map<Object, Entry> own = new HashMap<>();
-        final Map<Object, Set<Entry>> awake = new HashMap<>();
-        final Map<Object, Set<Entry>> asleep = new HashMap<>();
+        /** For each index of its domain. */
+        List<Index.Link<Entry>> links;
     }
 
     private static final class Finding {
@@ -111,10 +102,12 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
 
     private final Slicing slicing;
     private final List<Entry> entries = new ArrayList<>();
-    private final List<Index> indexes = new ArrayList<>();
+    private final List<Index<Entry>> indexes = new ArrayList<>();
     private final Agenda<Entry> agenda = new Agenda<>();
     private final Identities identities = new Identities();
     private final List<Finding> findings = new ArrayList<>();
+    /** The entries that the step in hand has changed or made. */
+    private final List<Entry> touched = new ArrayList<>();
     private final S fresh;
     private long serial, work, sweepAt;
     private boolean hasLost;
@@ -124,9 +117,7 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
         this.slicing = slicing;
         this.fresh = fresh;
         for (int keys : slicing.indexKeys) {
-            Index index = new Index();
-            index.keys = keys;
-            indexes.add(index);
+            indexes.add(new Index<>(keys, indexes.size(), slicing.indexKeys.length));
         }
     }
 
@@ -206,10 +197,12 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
             return false;
         }
         serial++;
-        List<Entry> touched = new ArrayList<>();
         int place = route.first;
         for (; place < route.end && slicing.visits[place].purpose == Purpose.STEP; place++) {
             gather(slicing.visits[place].index, values, false, touched);
+        }
+        if (touched.isEmpty() && place == route.end && route.begins < 0 && route.mark < 0) {
+            return true;
         }
         for (Entry entry : touched) {
             attempt(entry.state, step, Mode.OBSERVE, entry.domain.keys, entry.values);
@@ -218,14 +211,14 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
         }
         int stepped = touched.size();
         if (route.begins >= 0 && largest(route.keys, values, null).isEmpty()) {
-            extend(null, route, slicing.domains[route.begins], step, values, touched);
+            extend(null, route, slicing.domains[route.begins], step, values);
         }
         for (; place < route.end; place++) {
             Visit visit = slicing.visits[place];
             boolean hasMade = touched.size() > stepped;
             if (visit.purpose == Purpose.JOIN || (visit.purpose == Purpose.FOLLOW && hasMade)) {
                 for (Entry source : gather(visit.index, values, hasMade, new ArrayList<Entry>())) {
-                    extend(source, route, slicing.domains[visit.target], step, joined(source, route, values), touched);
+                    extend(source, route, slicing.domains[visit.target], step, joined(source, route, values));
                 }
             }
         }
@@ -234,9 +227,10 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
         }
         file(number, false);
         if (hasLost) {
+            touched.clear();
             return turnAway(number, values, false);
         }
-        settleEnded(touched);
+        settleEnded();
         return true;
     }
 
@@ -293,7 +287,7 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
     }
 
     /** Takes the step of a binding that has no instance, and gives it one if it then needs it. */
-    private void extend(Entry source, Route route, Domain domain, E step, Object[] values, List<Entry> made) {
+    private void extend(Entry source, Route route, Domain domain, E step, Object[] values) {
         if (source != null && isBelow(source, domain.keys, values, source.domain.keys)) {
             return;
         }
@@ -313,7 +307,7 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
             entry.stamp = route.restarts ? serial : source.stamp;
         }
         update(entry);
-        made.add(entry);
+        touched.add(entry);
     }
 
     private void attempt(S state, E step, Mode mode, int keys, Object[] values) {
@@ -343,7 +337,7 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
     /** The entry of a domain, if that is of this kind, is within some keys, and is not within others; or null. */
     private Entry within(Domain domain, Kind kind, int keys, Object[] values, int beyond) {
         boolean fits = domain.kind == kind && (domain.keys & ~keys) == 0 && (beyond < 0 || (domain.keys & ~beyond) != 0);
-        return fits ? indexes.get(domain.first).own.get(Binding.project(values, domain.keys)) : null;
+        return fits ? indexes.get(domain.first).first(values) : null;
     }
 
     /** Whether a binding has an instance that is not part of an entry, and that binds all the needed keys. */
@@ -380,20 +374,7 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
     }
 
     private List<Entry> gather(int number, Object[] values, boolean withAsleep, List<Entry> found) {
-        Index index = indexes.get(number);
-        Object key = Binding.project(values, index.keys);
-        Entry own = index.own.get(key);
-        Set<Entry> awake = index.awake.get(key);
-        Set<Entry> asleep = withAsleep ? index.asleep.get(key) : null;
-        if (own != null) {
-            found.add(own);
-        }
-        if (awake != null) {
-            found.addAll(awake);
-        }
-        if (asleep != null) {
-            found.addAll(asleep);
-        }
+        indexes.get(number).gather(values, withAsleep, found);
         work += found.size();
         return found;
     }
@@ -418,11 +399,10 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
         entry.state = state;
         entry.stamp = serial;
         entry.place = entries.size();
-        entry.isAsleep = domain.end - domain.first > 1 ? new boolean[domain.end - domain.first] : null;
+        entry.links = new ArrayList<>(domain.end - domain.first);
         entries.add(entry);
-        indexes.get(domain.first).own.put(Binding.project(values, domain.keys), entry);
-        for (int index = domain.first + 1; index < domain.end; index++) {
-            link(entry, index, true);
+        for (int index = domain.first; index < domain.end; index++) {
+            entry.links.add(indexes.get(index).add(values, entry));
         }
         work += MAKING;
         return entry;
@@ -434,28 +414,10 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
         entries.remove(entries.size() - 1);
         last.place = entry.place;
         entry.place = -1;
-        indexes.get(entry.domain.first).own.remove(Binding.project(entry.values, entry.domain.keys));
-        for (int index = entry.domain.first + 1; index < entry.domain.end; index++) {
-            link(entry, index, false);
+        for (int index = entry.domain.first; index < entry.domain.end; index++) {
+            indexes.get(index).remove(entry.links.get(index - entry.domain.first));
         }
         agenda.schedule(entry, Core.NEVER, 0);
-    }
-
-    /** Puts an entry in its group of an index, or takes it out. */
-    private void link(Entry entry, int number, boolean joins) {
-        Index index = indexes.get(number);
-        Map<Object, Set<Entry>> groups = entry.isAsleep[number - entry.domain.first] ? index.asleep : index.awake;
-        Object key = Binding.project(entry.values, index.keys);
-        Set<Entry> members = groups.get(key);
-        if (members == null) {
-            members = new LinkedHashSet<>();
-            groups.put(key, members);
-        }
-        if (joins) {
-            members.add(entry);
-        } else if (members.remove(entry) && members.isEmpty()) {
-            groups.remove(key);
-        }
     }
 
     /** Catches up with a change to an instance. */
@@ -464,11 +426,7 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
             agenda.schedule(entry, entry.state.deadline(), 0);
         }
         for (int index = entry.domain.first + 1; index < entry.domain.end; index++) {
-            if (entry.state.isAwake(index) == entry.isAsleep[index - entry.domain.first]) {
-                link(entry, index, false);
-                entry.isAsleep[index - entry.domain.first] ^= true;
-                link(entry, index, true);
-            }
+            entry.links.get(index - entry.domain.first).setAwake(entry.state.isAwake(index));
         }
     }
 
@@ -484,7 +442,6 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
     }
 
     private void expire() {
-        List<Entry> touched = new ArrayList<>();
         while (agenda.due < clock) {
             Entry entry = agenda.first();
             entry.state.expire(entry.due, failures);
@@ -493,12 +450,11 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
             touched.add(entry);
         }
         file(-1, false);
-        settleEnded(touched);
+        settleEnded();
     }
 
     private void end(Object identity) {
         Object[] values = new Object[description.keys.length];
-        List<Entry> touched = new ArrayList<>();
         for (int key = 0; key < values.length && identity != null && !hasLost; key++) {
             values[key] = identity;
             for (int index = 0; index < indexes.size(); index++) {
@@ -510,15 +466,16 @@ public abstract class SlicedMonitor<S extends SlicedMonitor.SlicedState<S, E>, E
                 }
             }
         }
-        settleEnded(touched);
+        settleEnded();
     }
 
-    private void settleEnded(List<Entry> touched) {
+    private void settleEnded() {
         for (Entry entry : touched) {
             if (entry.ended != 0 && entry.place >= 0) {
                 settle(entry);
             }
         }
+        touched.clear();
         file(-1, false);
     }
 

@@ -28,11 +28,17 @@ class Agenda(Generic[T]):
     def set(self, item: T, due: int, order: int = 0) -> None:
         """Gives an item a time, or none if that is NEVER. `order` breaks ties."""
         heap, entries = self._heap, self._entries
-        if due >= NEVER:
-            entries.pop(item, None)
-        elif entries.get(item, ())[:2] != (due, order):
-            entries[item] = (due, order, next(self._serials), item)
-            heapq.heappush(heap, entries[item])
+        old = entries.pop(item, None)
+        if old and old[0] == due and old[1] == order:
+            entries[item] = old
+            return
+        if due < NEVER:
+            entry = entries[item] = (due, order, next(self._serials), item)
+            heapq.heappush(heap, entry)
+        if not old:
+            if due < self.due:  # noqa: PLR1730 - `min` is several times as slow.
+                self.due = due
+            return
         if len(heap) > 2 * len(entries) + 16:
             heap[:] = entries.values()
             heapq.heapify(heap)

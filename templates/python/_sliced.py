@@ -122,6 +122,10 @@ class SlicedMonitor(Monitor, Generic[Step]):
         self._agenda: Agenda[_Entry[Step]] = Agenda()
         self._identities = Identities()
         self._findings: list[_Finding] = []
+        # For each event, the indexes whose entries it steps, and its other visits.
+        visits = [self._slicing.visits[route.first : route.end] for route in self._slicing.routes]
+        self._steps = [[visit.by for visit in own if visit.purpose == STEP] for own in visits]
+        self._joins = [[visit for visit in own if visit.purpose in (JOIN, FOLLOW)] for own in visits]
         self._serial = self._work = self._sweep_at = 0
         self._has_lost = False
 
@@ -186,10 +190,11 @@ class SlicedMonitor(Monitor, Generic[Step]):
         if route.is_guarded and not self._admits(event, step, values):
             return False
         self._serial += 1
-        visits, touched = slicing.visits[route.first : route.end], []
-        for visit in visits:
-            if visit.purpose == STEP:
-                touched += self._gather(visit.by, values, False)
+        visits, touched = self._joins[event], []
+        for index in self._steps[event]:
+            touched += self._gather(index, values, False)
+        if not touched and not visits and route.begins < 0 and route.mark < 0:
+            return True
         for entry in touched:
             self._try(entry.state, step, OBSERVE, entry.domain.keys, entry.values)
             if route.restarts:
@@ -200,7 +205,7 @@ class SlicedMonitor(Monitor, Generic[Step]):
             touched += self._extend(None, route, route.begins, step, values)
         for visit in visits:
             has_made = len(touched) > stepped
-            if visit.purpose == JOIN or (visit.purpose == FOLLOW and has_made):
+            if visit.purpose == JOIN or has_made:
                 for source in self._gather(visit.by, values, has_made):
                     touched += self._extend(source, route, visit.target, step, values)
         if route.mark >= 0:

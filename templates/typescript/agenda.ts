@@ -5,35 +5,53 @@ export class Item {
   due = NEVER;
   order = 0;
   place = -1;
+  ahead: Item | undefined;
+  behind: Item | undefined;
 }
 
-/** The order in which things come due, as a binary heap. */
+/** The order in which things come due. Those that come in that order wait in a line, and the rest in a binary heap. */
 export class Agenda<T extends Item> {
   /** When the first item is due. */
   due = NEVER;
-  readonly #heap: T[] = [];
+  readonly #heap: Item[] = [];
+  /** Closes the line to a ring. */
+  readonly #line = new Item();
+
+  constructor() {
+    this.#line.ahead = this.#line.behind = this.#line;
+  }
 
   first(): T {
-    return this.#heap[0]!;
+    const heap = this.#heap;
+    return (heap.length > 0 && isBefore(heap[0], this.#line.behind) ? heap[0] : this.#line.behind) as T;
   }
 
   /** Gives an item a time, or none if that is NEVER. The order breaks ties. */
   schedule(item: T, due: bigint, order = 0): void {
-    const heap = this.#heap;
-    const place = item.place;
-    item.due = due < NEVER ? due : NEVER;
-    item.order = order;
-    item.place = -1;
-    if (due < NEVER) {
-      this.#sift(item, place < 0 ? heap.push(item) - 1 : place);
-    } else if (place >= 0) {
-      const last = heap.pop()!;
-      if (last !== item) this.#sift(last, place);
+    if (item.due === due && item.order === order) return;
+    if (item.ahead && item.behind) {
+      item.ahead.behind = item.behind;
+      item.behind.ahead = item.ahead;
+    } else if (item.place >= 0) {
+      const last = this.#heap.pop()!;
+      if (last !== item) this.#sift(last, item.place);
     }
-    this.due = heap[0]?.due ?? NEVER;
+    const [line, waits] = [this.#line, due < NEVER];
+    item.ahead = item.behind = undefined;
+    item.place = -1;
+    item.due = waits ? due : NEVER;
+    item.order = order;
+    if (waits && (line.ahead === line || !isBefore(item, line.ahead))) {
+      item.ahead = line.ahead;
+      item.behind = line;
+      item.ahead!.behind = line.ahead = item;
+    } else if (waits) {
+      this.#sift(item, this.#heap.push(item) - 1);
+    }
+    this.due = this.first().due;
   }
 
-  #sift(item: T, place: number): void {
+  #sift(item: Item, place: number): void {
     const heap = this.#heap;
     for (;;) {
       let next = (place - 1) >> 1;

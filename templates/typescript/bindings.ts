@@ -1,12 +1,24 @@
 /** The values of keys. An object that an `id` key names has a stand-in, which does not keep it alive. */
 
-class Identity {
+export class Identity {
   static #count = 0;
   readonly serial = Identity.#count++;
-  readonly target: WeakRef<object>;
+  /** What each index of a monitor has under it. */
+  filed: unknown[] | undefined;
+  #held: object | undefined;
+  #weak: WeakRef<object> | undefined;
 
   constructor(target: object) {
-    this.target = new WeakRef(target);
+    this.#held = target;
+  }
+
+  get target(): object | undefined {
+    return this.#held ?? this.#weak?.deref();
+  }
+
+  weaken(): void {
+    this.#weak = new WeakRef(this.#held!);
+    this.#held = undefined;
   }
 }
 
@@ -41,28 +53,52 @@ export function show(names: readonly string[], values: Values, keys = -1): Recor
   const shown: Record<string, unknown> = {};
   for (let key = 0; key < values.length; key++) {
     const value = values[key];
-    if ((keys >> key) & 1 && value !== null) shown[names[key]!] = value instanceof Identity ? value.target.deref() : value;
+    if ((keys >> key) & 1 && value !== null) shown[names[key]!] = value instanceof Identity ? value.target : value;
   }
   return shown;
 }
 
+/** A weak reference is slow to make, and holds its object until the job ends anyway. So it is made only then. */
 export class Identities {
   /** Those whose objects have ended. */
   readonly ended: Identity[] = [];
-  readonly #known = new WeakMap<object, Identity>();
+  readonly #young = new Map<object, Identity>();
+  readonly #old = new WeakMap<object, Identity>();
   readonly #registry = new FinalizationRegistry<Identity>((identity) => this.ended.push(identity));
+  #isAgeing = false;
 
   of(target: object): Identity {
-    let identity = this.#known.get(target);
-    if (!identity) {
-      this.#known.set(target, (identity = new Identity(target)));
-      this.#registry.register(target, identity);
-    }
-    return identity;
+    return this.#young.get(target) ?? this.#old.get(target) ?? this.#add(target);
   }
 
   end(target: object): void {
-    const identity = this.#known.get(target);
-    if (identity && this.#known.delete(target)) this.ended.push(identity);
+    const identity = this.#young.get(target) ?? this.#old.get(target);
+    if (!identity) return;
+    if (!this.#young.delete(target)) this.#old.delete(target);
+    this.ended.push(identity);
+  }
+
+  #add(target: object): Identity {
+    if (Object(target) !== target) throw new TypeError("an id must be an object");
+    if (this.#young.size >= 4096) this.#age();
+    if (!this.#isAgeing) {
+      this.#isAgeing = true;
+      void Promise.resolve().then(() => {
+        this.#isAgeing = false;
+        this.#age();
+      });
+    }
+    const identity = new Identity(target);
+    this.#young.set(target, identity);
+    return identity;
+  }
+
+  #age(): void {
+    for (const [target, identity] of this.#young) {
+      identity.weaken();
+      this.#old.set(target, identity);
+      this.#registry.register(target, identity);
+    }
+    this.#young.clear();
   }
 }

@@ -11,6 +11,7 @@ import { type Handler, type KeyedState, type Mode, Monitor, type Verdict } from 
 export { pack } from "./bindings.js";
 
 export interface DirectState<Step> extends KeyedState<Step> {
+  timer?: Timer;
   begins(eventNumber: number): boolean;
 }
 
@@ -21,7 +22,7 @@ export interface Keying {
   readonly hasDeadlines: boolean;
 }
 
-class Timer extends Item {
+export class Timer extends Item {
   key: Value = null;
   /** Whether its object has ended, so that the instance stays only to report a deadline. */
   hasEnded = false;
@@ -33,7 +34,6 @@ export abstract class DirectMonitor<Step> extends Monitor {
   readonly #keying: Keying;
   readonly #initial: (now: bigint) => DirectState<Step>;
   readonly #fresh: DirectState<Step>;
-  readonly #timers = new Map<Value, Timer>();
   readonly #halted = new Set<Value>();
   readonly #agenda = new Agenda<Timer>();
   #made = 0;
@@ -146,14 +146,9 @@ export abstract class DirectMonitor<Step> extends Monitor {
 
   #watch(key: Value, state: DirectState<Step>): void {
     if (!this.#keying.hasDeadlines) return;
-    const due = state.deadline();
-    let timer = this.#timers.get(key);
-    if (due >= NEVER) this.#timers.delete(key);
-    else if (!timer) this.#timers.set(key, (timer = new Timer()));
-    if (timer && timer.due !== due) {
-      timer.key = key;
-      this.#agenda.schedule(timer, due);
-    }
+    const timer = (state.timer ??= new Timer());
+    timer.key = key;
+    this.#agenda.schedule(timer, state.deadline());
   }
 
   /** Whether one more binding fits, if need be after a sweep, which those that are made pay for. */
@@ -183,10 +178,10 @@ export abstract class DirectMonitor<Step> extends Monitor {
   }
 
   #end(key: Value): void {
-    const [timer, state] = [this.#timers.get(key), this._instances.get(key)];
+    const state = this._instances.get(key);
     this.#halted.delete(key);
-    if (timer) {
-      timer.hasEnded = true;
+    if (state?.timer && state.timer.due < NEVER) {
+      state.timer.hasEnded = true;
     } else if (state) {
       this._instances.delete(key);
       this.#judge(key, state);

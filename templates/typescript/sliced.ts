@@ -4,8 +4,9 @@
  */
 
 import { Agenda, Item } from "./agenda.js";
-import { Identities, pack, project, show, type Values } from "./bindings.js";
+import { Identities, pack, show, type Values } from "./bindings.js";
 import { type Cause, type Description, NEVER } from "./core.js";
+import { Index, type Link, setAwake } from "./groups.js";
 import { type Handler, type KeyedState, type Mode, Monitor, type Verdict } from "./monitor.js";
 
 export interface SlicedState<Step> extends KeyedState<Step> {
@@ -41,23 +42,22 @@ export interface Slicing {
   readonly hasDeadlines: boolean;
 }
 
-interface Entry<Step> extends Item {
+class Entry<Step> extends Item {
   readonly domain: Domain;
   readonly values: Values;
   readonly state: SlicedState<Step>;
-  /** The indexes whose events cannot affect it. */
-  isAsleep: boolean[] | undefined;
-  stamp: number;
-  ended: number;
-  isJudged: boolean;
-}
+  /** For each index of its domain. None once it is removed. */
+  links: Link<Entry<Step>>[] = [];
+  stamp = 0;
+  ended = 0;
+  isJudged = false;
 
-/** The entries that an index has under each value: one if it is by all their keys, or else those awake and asleep. */
-interface Index<Step> {
-  readonly keys: number;
-  readonly own: Map<unknown, Entry<Step>>;
-  readonly awake: Map<unknown, Set<Entry<Step>>>;
-  readonly asleep: Map<unknown, Set<Entry<Step>>>;
+  constructor(domain: Domain, values: Values, state: SlicedState<Step>) {
+    super();
+    this.domain = domain;
+    this.values = values;
+    this.state = state;
+  }
 }
 
 interface Finding {
@@ -76,7 +76,9 @@ export abstract class SlicedMonitor<Step> extends Monitor {
   readonly #slicing: Slicing;
   readonly #initial: (now: bigint) => SlicedState<Step>;
   readonly #fresh: SlicedState<Step>;
-  readonly #indexes: readonly Index<Step>[];
+  readonly #indexes: readonly Index<Entry<Step>>[];
+  /** The visits of each event. */
+  readonly #visits: readonly Slicing["visits"][];
   readonly #entries = new Set<Entry<Step>>();
   readonly #agenda = new Agenda<Entry<Step>>();
   #findings: Finding[] = [];
@@ -90,7 +92,8 @@ export abstract class SlicedMonitor<Step> extends Monitor {
     this.#slicing = slicing;
     this.#initial = initial;
     this.#fresh = initial(0n);
-    this.#indexes = slicing.indexKeys.map((keys) => ({ keys, own: new Map(), awake: new Map(), asleep: new Map() }));
+    this.#visits = slicing.routes.map(({ first, end }) => slicing.visits.slice(first, end));
+    this.#indexes = slicing.indexKeys.map((keys, number) => new Index(keys, number));
   }
 
   /** The worst verdict of any binding. It looks at every instance. */
@@ -147,26 +150,27 @@ export abstract class SlicedMonitor<Step> extends Monitor {
   #slice(event: number, step: Step, values: Values): boolean {
     const { routes, domains, mostInstances } = this.#slicing;
     const route = routes[event]!;
-    const visits = this.#slicing.visits.slice(route.first, route.end);
+    const visits = this.#visits[event]!;
     const isCrowded = 4 * this.#entries.size + 8 > 3 * mostInstances && 16 * (this.#work + 1) > this.#entries.size;
     if ((++this.#work > this.#sweepAt + 256 || isCrowded) && !this.#hasLost) this.#sweep();
     if (this.#hasLost) return this.#turnAway(event, values, route.isGuarded);
     if (route.isGuarded && !this.#admits(event, step, values)) return false;
     this.#serial++;
     const touched: Entry<Step>[] = [];
-    for (const { index, purpose } of visits) {
-      for (const entry of purpose === "step" ? this.#gather(index, values, false) : []) {
-        this.#try(entry.state, step, "observe", entry.domain.keys, entry.values);
-        if (route.restarts) entry.stamp = this.#serial;
-        this.#update(entry);
-        touched.push(entry);
-      }
+    let place = 0;
+    for (; place < visits.length && visits[place]!.purpose === "step"; place++) this.#gather(visits[place]!.index, values, false, touched);
+    if (touched.length === 0 && place === visits.length && route.begins < 0 && route.mark < 0) return true;
+    for (const entry of touched) {
+      this.#try(entry.state, step, "observe", entry.domain.keys, entry.values);
+      if (route.restarts) entry.stamp = this.#serial;
+      this.#update(entry);
     }
     const stepped = touched.length;
     if (route.begins >= 0 && this.#largest(route.keys, values).length === 0) {
       this.#extend(undefined, route, domains[route.begins]!, step, values, touched);
     }
-    for (const { index, purpose, target } of visits) {
+    for (; place < visits.length; place++) {
+      const { index, purpose, target } = visits[place]!;
       const hasMade = touched.length > stepped;
       for (const source of purpose === "join" || (purpose === "follow" && hasMade) ? this.#gather(index, values, hasMade) : []) {
         this.#extend(source, route, domains[target]!, step, joined(source.values, route, values), touched);
@@ -183,7 +187,7 @@ export abstract class SlicedMonitor<Step> extends Monitor {
   #admits(event: number, step: Step, values: Values): boolean {
     const { routes, domains, mostInstances } = this.#slicing;
     const route = routes[event]!;
-    const visits = this.#slicing.visits.slice(route.first, route.end);
+    const visits = this.#visits[event]!;
     for (const { index, purpose } of visits) {
       const [halt] = purpose === "halt" ? this.#gather(index, values, false) : [];
       if (halt) {
@@ -254,12 +258,12 @@ export abstract class SlicedMonitor<Step> extends Monitor {
     return this.#slicing.startsIdle && state.alike(this.#fresh, this._now);
   }
 
-  /** The entries of a kind whose bindings are part of this one, and of no other if given, from the largest. */
-  #within(kind: Kind, keys: number, values: Values, beyond = -1): Entry<Step>[] {
+  /** The entries of a kind whose bindings are part of this one and not of `beyond`, from the largest, but for one. */
+  #within(kind: Kind, keys: number, values: Values, beyond = -1, but?: Entry<Step>): Entry<Step>[] {
     const found: Entry<Step>[] = [];
     for (const domain of this.#slicing.domains) {
-      if (domain.kind !== kind || domain.keys & ~keys || (beyond >= 0 && !(domain.keys & ~beyond))) continue;
-      const entry = this.#indexes[domain.first]!.own.get(project(values, domain.keys));
+      if (domain.kind !== kind || domain === but?.domain || domain.keys & ~keys || (beyond >= 0 && !(domain.keys & ~beyond))) continue;
+      const entry = this.#indexes[domain.first]!.find(values)?.links[0]!.entry;
       if (entry) found.unshift(entry);
     }
     return found;
@@ -277,16 +281,15 @@ export abstract class SlicedMonitor<Step> extends Monitor {
 
   /** The largest instance, but one, whose binding is part of this one, and any that are not part of that. */
   #largest(keys: number, values: Values, but?: Entry<Step>): Entry<Step>[] {
-    const found = this.#within("monitor", keys, values).filter((entry) => entry !== but);
+    const found = this.#within("monitor", keys, values, -1, but);
     return found.filter((entry, place) => place === 0 || entry.domain.keys & ~found[0]!.domain.keys);
   }
 
-  #gather(number: number, values: Values, withAsleep: boolean): Entry<Step>[] {
-    const index = this.#indexes[number]!;
-    const key = project(values, index.keys);
-    const own = index.own.get(key);
-    const found = own ? [own] : [...(index.awake.get(key) ?? []), ...((withAsleep && index.asleep.get(key)) || [])];
-    this.#work += found.length;
+  #gather(number: number, values: Values, withAsleep: boolean, found: Entry<Step>[] = []): Entry<Step>[] {
+    const group = this.#indexes[number]!.find(values);
+    const end = !group ? 0 : withAsleep ? group.links.length : group.awake;
+    for (let place = 0; place < end; place++) found.push(group!.links[place]!.entry);
+    this.#work += end;
     return found;
   }
 
@@ -300,47 +303,30 @@ export abstract class SlicedMonitor<Step> extends Monitor {
       this.#hasLost = true;
       return undefined;
     }
-    const entry = Object.assign(new Item(), { domain, values, state, isAsleep: undefined, stamp: this.#serial, ended: 0, isJudged: false });
+    const entry = new Entry(domain, values, state);
+    entry.stamp = this.#serial;
     this.#entries.add(entry);
-    this.#indexes[domain.first]!.own.set(project(values, domain.keys), entry);
-    for (let index = domain.first + 1; index < domain.end; index++) this.#link(entry, index, true);
+    for (let index = domain.first; index < domain.end; index++) entry.links.push(this.#indexes[index]!.add(values, entry));
     this.#work += MAKING;
     return entry;
   }
 
   #remove(entry: Entry<Step>): void {
-    const { keys, first, end } = entry.domain;
     this.#entries.delete(entry);
-    this.#indexes[first]!.own.delete(project(entry.values, keys));
-    for (let index = first + 1; index < end; index++) this.#link(entry, index, false);
+    entry.links.forEach((link, number) => this.#indexes[entry.domain.first + number]!.remove(link));
+    entry.links = [];
     this.#agenda.schedule(entry, NEVER);
-  }
-
-  /** Puts an entry in its group of an index, or takes it out. */
-  #link(entry: Entry<Step>, number: number, joins: boolean): void {
-    const index = this.#indexes[number]!;
-    const groups = entry.isAsleep?.[number] ? index.asleep : index.awake;
-    const key = project(entry.values, index.keys);
-    const members = groups.get(key) ?? new Set();
-    if (joins) groups.set(key, members.add(entry));
-    else if (members.delete(entry) && members.size === 0) groups.delete(key);
   }
 
   /** Catches up with a change to an instance. */
   #update(entry: Entry<Step>): void {
     if (this.#slicing.hasDeadlines) this.#agenda.schedule(entry, entry.state.deadline());
-    for (let index = entry.domain.first + 1; index < entry.domain.end; index++) {
-      const isAsleep = !entry.state.isAwake(index);
-      if (isAsleep === (entry.isAsleep?.[index] ?? false)) continue;
-      this.#link(entry, index, false);
-      (entry.isAsleep ??= [])[index] = isAsleep;
-      this.#link(entry, index, true);
-    }
+    for (let number = 1; number < entry.links.length; number++) setAwake(entry.links[number]!, entry.state.isAwake(entry.domain.first + number));
   }
 
   #advance(now: bigint): void {
     if (now > this._now) this._now = now < NEVER ? now : NEVER;
-    if (this.#agenda.due >= this._now && this._identities.ended.length === 0) return;
+    if (!(this.#slicing.hasDeadlines && this.#agenda.due < this._now) && this._identities.ended.length === 0) return;
     const touched: Entry<Step>[] = [];
     while (this.#agenda.due < this._now && !this.#hasLost) {
       const entry = this.#agenda.first();
@@ -363,7 +349,7 @@ export abstract class SlicedMonitor<Step> extends Monitor {
   }
 
   #settleEnded(touched: readonly Entry<Step>[]): void {
-    for (const entry of touched) if (entry.ended && this.#entries.has(entry)) this.#settle(entry);
+    for (const entry of touched) if (entry.ended && entry.links.length > 0) this.#settle(entry);
     this.#file(-1);
   }
 
@@ -414,7 +400,7 @@ export abstract class SlicedMonitor<Step> extends Monitor {
     this.#judge(entry);
     entry.isJudged = true;
     // A smaller instance that holds the same ended objects could be extended to this binding again.
-    return this.#within("monitor", entry.domain.keys, entry.values).every((other) => other === entry || entry.ended & ~other.domain.keys);
+    return this.#within("monitor", entry.domain.keys, entry.values, -1, entry).every((other) => entry.ended & ~other.domain.keys);
   }
 
   #judge(entry: Entry<Step>): void {
