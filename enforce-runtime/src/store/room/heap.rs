@@ -1,6 +1,6 @@
 //! The collections, as thin covers of the usual ones.
 
-use alloc::boxed::Box;
+use super::slab::Slab;
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
@@ -47,19 +47,19 @@ macro_rules! cover {
 cover!(List: Vec);
 cover!(Sorted: BTreeSet);
 
-/// The `N` of a table whose entries are large. Each is then boxed, so that an empty bucket costs one word.
+/// The `N` of a table whose entries are large. They are then kept in a slab, so that an empty bucket costs one word.
 pub const BOXED: usize = usize::MAX;
 
 /// A hash table. An entry's *bucket* stays the same until the next insertion or [`retain`](Self::retain).
 #[derive(Clone)]
 pub struct Table<T, const N: usize> {
     inline: HashTable<T>,
-    boxed: HashTable<Box<T>>,
+    boxed: Slab<T>,
 }
 
 impl<T, const N: usize> Default for Table<T, N> {
     fn default() -> Self {
-        Table { inline: HashTable::new(), boxed: HashTable::new() }
+        Table { inline: HashTable::new(), boxed: Slab::new() }
     }
 }
 
@@ -73,27 +73,27 @@ impl<T, const N: usize> Table<T, N> {
     }
 
     #[inline(always)]
-    pub fn find(&self, hash: u64, mut is_it: impl FnMut(&T) -> bool) -> Option<usize> {
+    pub fn find(&self, hash: u64, is_it: impl FnMut(&T) -> bool) -> Option<usize> {
         if Self::IS_BOXED {
-            return self.boxed.find_bucket_index(hash, |entry| is_it(entry));
+            return self.boxed.find(hash, is_it);
         }
         self.inline.find_bucket_index(hash, is_it)
     }
 
     #[inline(always)]
     pub fn get(&self, bucket: usize) -> Option<&T> {
-        if Self::IS_BOXED { Some(self.boxed.get_bucket(bucket)?) } else { self.inline.get_bucket(bucket) }
+        if Self::IS_BOXED { self.boxed.get(bucket) } else { self.inline.get_bucket(bucket) }
     }
 
     #[inline(always)]
     pub fn get_mut(&mut self, bucket: usize) -> Option<&mut T> {
-        if Self::IS_BOXED { Some(self.boxed.get_bucket_mut(bucket)?) } else { self.inline.get_bucket_mut(bucket) }
+        if Self::IS_BOXED { self.boxed.get_mut(bucket) } else { self.inline.get_bucket_mut(bucket) }
     }
 
     #[inline]
     pub fn insert(&mut self, hash: u64, entry: T, hash_of: impl Fn(&T) -> u64) -> usize {
         if Self::IS_BOXED {
-            return self.boxed.insert_unique(hash, Box::new(entry), |entry| hash_of(entry)).bucket_index();
+            return self.boxed.insert(hash, entry);
         }
         self.inline.insert_unique(hash, entry, hash_of).bucket_index()
     }
@@ -101,16 +101,15 @@ impl<T, const N: usize> Table<T, N> {
     #[inline]
     pub fn remove(&mut self, bucket: usize) -> Option<T> {
         if Self::IS_BOXED {
-            return Some(*self.boxed.get_bucket_entry(bucket).ok()?.remove().0);
+            return self.boxed.remove(bucket);
         }
         Some(self.inline.get_bucket_entry(bucket).ok()?.remove().0)
     }
 
     /// Also gives back the room that it is unlikely to need again.
-    pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool, hash_of: impl Fn(&T) -> u64) {
+    pub fn retain(&mut self, keep: impl FnMut(&mut T) -> bool, hash_of: impl Fn(&T) -> u64) {
         if Self::IS_BOXED {
-            self.boxed.retain(|entry| keep(entry));
-            return self.boxed.shrink_to(4 * self.boxed.len(), |entry| hash_of(entry));
+            return self.boxed.retain(keep, hash_of);
         }
         self.inline.retain(keep);
         self.inline.shrink_to(4 * self.inline.len(), hash_of);
@@ -120,12 +119,12 @@ impl<T, const N: usize> Table<T, N> {
     pub fn clear(&mut self, next: usize) {
         self.inline.clear();
         self.inline.shrink_to(next, |_| unreachable!("it is empty"));
-        self.boxed = Default::default();
+        self.boxed = Slab::new();
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         let (mut inline, mut boxed) = (self.inline.iter(), self.boxed.iter());
-        core::iter::from_fn(move || if Self::IS_BOXED { Some(&**boxed.next()?) } else { inline.next() })
+        core::iter::from_fn(move || if Self::IS_BOXED { boxed.next() } else { inline.next() })
     }
 }
 

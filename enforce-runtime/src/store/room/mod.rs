@@ -6,6 +6,8 @@
 mod fixed;
 #[cfg(feature = "alloc")]
 mod heap;
+#[cfg(feature = "alloc")]
+mod slab;
 
 #[cfg(not(feature = "alloc"))]
 pub use fixed::{List, Seed, Sorted, Table};
