@@ -2,14 +2,21 @@
 
 #![allow(unsafe_code, reason = "only an allocator can turn Rust's abort into an error with exit status 2")]
 
+use enforce_compiler::Plan;
+use enforce_runtime::store::Stats;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 
-/// Live instances of a property that does not say. A power of two, so that no vector of them doubles near the end.
-pub const INSTANCES: usize = 1 << 20;
+/// The most live instances of a property that does not say. With its margin it is just under a power of two, so that
+/// no vector of them doubles near the end. A corrector has a queue for each as well.
+pub fn most_instances(plan: &Plan, is_enforced: bool) -> usize {
+    if is_enforced && plan.rules.is_some() { 256_000 } else { 1_024_000 }
+}
 
-/// With more live instances than this, deadlines that pass together are reported an instant at a time.
-pub const CROWD: u64 = 1 << 16;
+/// Whether more deadlines may pass at once than it is wise to hold reports of.
+pub fn may_swamp(plan: &Plan, instances: Stats) -> bool {
+    instances.live > 1 << 16 || !plan.starts_at_first_event()
+}
 
 struct Refusing;
 

@@ -95,10 +95,10 @@ impl SpecOptions {
 
 impl Spec {
     /// Gives each property that states no limit on its instances the command's own, since they are to be interpreted.
-    pub fn interpreted(mut self) -> Spec {
+    pub fn interpreted(mut self, is_enforced: bool) -> Spec {
         let plans = self.chosen.iter_mut().map(|property| &mut property.plan);
         for plan in plans.filter(|plan| plan.stated_instances().is_none()) {
-            plan.slicing.most_instances = memory::INSTANCES;
+            plan.slicing.most_instances = memory::most_instances(plan, is_enforced);
         }
         self
     }

@@ -7,8 +7,19 @@ pub fn steers(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// Whether `text` is printable ASCII with no quote or backslash, and so is itself in any kind of string.
+#[inline]
+pub fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\'))
+}
+
 /// `text` with every character that [`steers`] written as its escape.
+#[inline]
 pub fn printable(text: &str) -> Cow<'_, str> {
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) { text.into() } else { escaped(text) }
+}
+
+fn escaped(text: &str) -> Cow<'_, str> {
     if !text.contains(steers) {
         return text.into();
     }

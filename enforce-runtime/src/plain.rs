@@ -140,9 +140,13 @@ impl<L: KeyedLogic> Checker<L> {
     /// Like [`finish`](Self::finish) for monitors with different bindings of one property, a binding at a time.
     #[cfg(feature = "alloc")]
     #[doc(hidden)]
-    pub fn finish_together<'e, E>(all: &[Self], report: impl FnMut(Report<'e, L>) -> Result<(), E>) -> Result<(), E> {
+    pub fn finish_together<'e, E>(
+        all: &[Self],
+        rank: impl Fn(&L::Key) -> u128,
+        report: impl FnMut(Report<'e, L>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let Some(Checker { logic, .. }) = all.first() else { return Ok(()) };
-        crate::store::finish_in_pieces(logic, all.iter().map(|one| &one.store), report)
+        crate::store::finish_in_pieces(logic, all.iter().map(|one| &one.store), rank, report)
     }
 
     /// Drops every instance that is no longer needed, and reports those that ended while pending. Steps do this too,

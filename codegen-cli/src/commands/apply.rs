@@ -5,13 +5,13 @@ use crate::correct::{Correctors, DroppedRows, Journal, Outlet};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::plot::Plot;
-use crate::report::{Printer, Runs, Style, refusable, summarise};
+use crate::report::{Printer, Reporter, Runs, Style, Subject, refusable};
 use crate::spec::SpecOptions;
 use crate::trace::{Meaning, Needs, Trace, TraceOptions};
-use enforce_compiler::interpret::Interpreter;
 use enforce_compiler::{Depth, Plan};
 use enforce_runtime::Mechanism;
 use std::io::{self, BufWriter};
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ impl Apply {
         let path = self.trace.take_path(&mut self.spec)?;
         let inputs = [self.spec.inputs(), vec![&path]].concat();
         let out = files::stdout(&inputs)?;
-        let spec = self.spec.load(Depth::Plan)?.interpreted();
+        let spec = self.spec.load(Depth::Plan)?.interpreted(true);
         let plans = spec.plans();
         require_enforcer(&plans)?;
         let moves_rows = plans.iter().any(|plan| plan.rules.is_some() && plan.mechanism != Some(Mechanism::Shield));
@@ -58,17 +58,20 @@ impl Apply {
             return Err(Error::new("`--plot` and `--dropped` name the same file"));
         }
         let dropped = self.dropped.as_deref().map(|path| DroppedRows::create(path, &inputs)).transpose()?;
-        let interpreters: Vec<_> = plans.iter().map(|plan| Interpreter::new(plan)).collect();
-        let printer =
-            Printer { out: BufWriter::new(io::stderr()), style: Some(Style::Text), trace: trace.name.clone() };
+        let subjects = Subject::all(&plans, &trace);
+        let printer = Printer::new(BufWriter::new(io::stderr()), Some(Style::Text), &trace.name);
+        let mut reporter = Reporter::new(&subjects, printer);
+        (reporter.is_complete, reporter.is_of_output) = (self.complete, true);
         let journal = Journal { dropped, plot, explains: self.explain };
-        let outlet =
-            Outlet::new(&plans, Runs::new(&plans, &interpreters, printer).of_output(), trace.editor(), journal, out);
-        let mut correctors = Correctors::new(&plans, &interpreters, outlet);
-        let census = trace.feed(&mut correctors)?;
-        let runs = correctors.finish(trace.now(), self.complete)?;
-        summarise(&trace.name, &census, runs.tallies());
-        Ok(Outcome::of(runs.has_violations()))
+        let outlet = Outlet::new(Runs::new(reporter), trace.editor(), journal, out);
+        // Freeing a million monitors one by one would take a good part of the time.
+        let mut correctors = ManuallyDrop::new(Correctors::new(&subjects, outlet));
+        let census = trace.feed(&mut *correctors).and_then(|census| correctors.finish(trace.now()).map(|()| census));
+        let outlet = &mut correctors.merge.outlet;
+        // What was written for earlier rows stands.
+        let census = census.inspect_err(|_| _ = outlet.flush())?;
+        outlet.monitors.reporter.summarise(&census);
+        Ok(Outcome::of(outlet.monitors.reporter.has_violations()))
     }
 }
 
@@ -88,8 +91,8 @@ fn require_one_decider(plans: &[&Plan], trace: &Trace) -> Result<()> {
     let decides = |&(plan, meaning): &(&&Plan, Meaning)| {
         refusable(plan, meaning).is_some() || plan.mechanism == Some(Mechanism::Shield)
     };
-    for name in trace.vocabulary.names() {
-        let Ok(meanings) = trace.vocabulary.meanings(name) else { continue };
+    for name in trace.vocabulary().names() {
+        let Ok(meanings) = trace.vocabulary().meanings(name) else { continue };
         let all = plans.iter().zip(meanings);
         let concerned: Vec<_> =
             all.filter(|(plan, meaning)| plan.mechanism.is_some() && *meaning != Meaning::Other).collect();

@@ -4,13 +4,13 @@ use super::Outcome;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::progress::Above;
-use crate::report::{Printer, Runs, Shards, Style, summarise};
+use crate::report::{Printer, Reporter, Runs, Shards, Style, Subject};
 use crate::spec::SpecOptions;
-use crate::trace::{Consumer, Moment, Needs, Row, Timeline, Trace, TraceOptions};
+use crate::trace::{Census, Consumer, Moment, Needs, Stretch, Trace, TraceOptions};
 use enforce_compiler::Depth;
-use enforce_compiler::interpret::Interpreter;
 use enforce_runtime::Time;
 use std::io::{BufWriter, Write};
+use std::mem::ManuallyDrop;
 
 #[derive(clap::Args)]
 #[command(override_usage = "enforce monitor [OPTIONS] <SPEC|--ltl FORMULA> <TRACE>")]
@@ -34,102 +34,68 @@ pub struct Monitor {
     /// Say how many monitors each property made, kept and collected
     #[arg(long)]
     stats: bool,
-    /// Split the keys among this many threads [default: every core, once that is faster]
+    /// Split the properties and their keys among this many threads [default: every core, once that is faster]
     #[arg(long, value_name = "N", conflicts_with = "verdicts", value_parser = clap::value_parser!(u8).range(1..))]
     threads: Option<u8>,
 }
 
-struct Watcher<'p, W> {
-    runs: Runs<'p, W>,
-    /// The monitors, if they are split. Otherwise `runs` has them.
-    shards: Option<Shards<'p>>,
-    prints_verdicts: bool,
-}
+/// Prints the verdict after each row.
+struct Verdicts<'p, W>(Runs<'p, W>);
 
 impl Monitor {
     pub fn run(mut self) -> Result<Outcome> {
         let path = self.trace.take_path(&mut self.spec)?;
         let out = files::stdout(&[self.spec.inputs(), vec![&path]].concat())?;
-        let spec = self.spec.load(Depth::Plan)?.interpreted();
+        let spec = self.spec.load(Depth::Plan)?.interpreted(false);
         let mut trace = Trace::open(&path, &self.trace, &spec, Needs { progress: true, ..Needs::default() })?;
         let out = BufWriter::with_capacity(out.capacity(), Above(out.into_parts().0, trace.progress.clone()));
-        let plans = spec.plans();
-        let interpreters: Vec<_> = plans.iter().map(|plan| Interpreter::new(plan)).collect();
-        let printer = Printer { out, style: (!self.verdicts).then_some(self.format), trace: trace.name.clone() };
-        let mut runs = Runs::new(&plans, &interpreters, printer);
-        runs.has_stats = self.stats;
+        let subjects = Subject::all(&spec.plans(), &trace);
+        let mut reporter =
+            Reporter::new(&subjects, Printer::new(out, (!self.verdicts).then_some(self.format), &trace.name));
+        (reporter.is_complete, reporter.has_stats) = (self.complete, self.stats);
+        // Freeing a million monitors one by one would take a good part of the time.
         if self.verdicts {
-            runs.expect_verdicts();
-        }
-        let shards = Shards::new(&interpreters, &runs, self.threads.or(self.verdicts.then_some(1)).map(usize::from));
-        let mut watcher = Watcher { runs, shards, prints_verdicts: self.verdicts };
-        let census = trace.feed(&mut watcher);
-        trace.progress.finish_and_clear();
-        match census.and_then(|census| watcher.finish(trace.now(), self.complete).map(|()| census)) {
-            Ok(census) => summarise(&trace.name, &census, watcher.runs.tallies()),
-            // The status still says what was found, for `enforce monitor … | head`.
-            Err(Error::ClosedPipe) => {}
-            Err(error) => return Err(error),
-        }
-        Ok(Outcome::of(watcher.runs.has_violations()))
-    }
-}
-
-impl<W: Write> Watcher<'_, W> {
-    fn finish(&mut self, moment: Moment<'_>, is_complete: bool) -> Result<()> {
-        match &mut self.shards {
-            Some(shards) => shards.finish(moment, is_complete, &mut self.runs),
-            None => self.runs.finish(moment, is_complete),
-        }
-    }
-}
-
-impl<W: Write> Consumer for Watcher<'_, W> {
-    #[inline(always)]
-    fn row(&mut self, row: Row<'_>, moment: Moment<'_>) -> Result<()> {
-        if let Some(shards) = &mut self.shards {
-            return shards.observe(&[row], &[moment.time], moment.timeline, &mut self.runs);
-        }
-        self.runs.observe(row, moment, None)?;
-        if self.prints_verdicts {
-            let (verdict, out) = (self.runs.verdict(), &mut self.runs.printer.out);
-            out.write_all(verdict.as_str().as_bytes())?;
-            out.write_all(b"\n")?;
-        }
-        Ok(())
-    }
-
-    fn stretch(&self) -> Option<usize> {
-        // Threads want a whole batch. Skimming starts again after each report, so it wants less.
-        if self.shards.is_some() {
-            Some(1 << 20)
+            let mut verdicts = ManuallyDrop::new(Verdicts(Runs::new(reporter)));
+            verdicts.0.expect_verdicts();
+            let census = trace.feed(&mut *verdicts).and_then(|census| verdicts.0.finish(trace.now()).map(|()| census));
+            conclude(census, &mut verdicts.0.reporter)
         } else {
-            (!self.prints_verdicts && self.runs.can_skim()).then_some(512)
+            let mut shards = ManuallyDrop::new(Shards::new(reporter, self.threads.map(usize::from)));
+            let census = trace.feed(&mut *shards).and_then(|census| shards.finish(trace.now()).map(|()| census));
+            conclude(census, &mut shards.reporter)
         }
     }
+}
 
-    fn skim<'a, R: Iterator<Item = Row<'a>>>(
-        &mut self,
-        rows: impl Fn() -> R,
-        times: &[Time],
-        timeline: &Timeline,
-    ) -> Result<usize> {
-        let Some(shards) = &mut self.shards else { return Ok(self.runs.skim(rows, times)) };
-        shards.observe(&Vec::from_iter(rows().take(times.len())), times, timeline, &mut self.runs).map(|()| times.len())
+fn conclude(census: Result<Census>, reporter: &mut Reporter<'_, impl Write>) -> Result<Outcome> {
+    // What was found in earlier rows stands.
+    match census.inspect_err(|_| _ = reporter.printer.flush()) {
+        Ok(census) => reporter.summarise(&census),
+        // The status still says what was found, for `enforce monitor … | head`.
+        Err(Error::ClosedPipe) => {}
+        Err(error) => return Err(error),
+    }
+    Ok(Outcome::of(reporter.has_violations()))
+}
+
+impl<W: Write> Consumer for Verdicts<'_, W> {
+    fn rows(&mut self, stretch: Stretch<'_>) -> Result<()> {
+        stretch.iter().try_for_each(|(row, moment)| {
+            let (verdict, out) = (self.0.verdict_after(row, moment)?, &mut self.0.reporter.printer.out);
+            out.write_all(verdict.as_str().as_bytes())?;
+            Ok(out.write_all(b"\n")?)
+        })
     }
 
     fn deadline(&self) -> Option<Time> {
-        self.shards.as_ref().map_or_else(|| self.runs.deadline(), Shards::deadline)
+        self.0.deadline()
     }
 
     fn wait(&mut self, moment: Moment<'_>) -> Result<()> {
-        match &mut self.shards {
-            Some(shards) => shards.wait(moment, &mut self.runs),
-            None => self.runs.wait(moment),
-        }
+        self.0.wait(moment)
     }
 
     fn flush(&mut self) -> Result<()> {
-        self.runs.printer.flush()
+        self.0.reporter.printer.flush()
     }
 }

@@ -10,14 +10,14 @@ pub type Object = (usize, usize, Value);
 #[derive(Default)]
 pub struct Endings {
     objects: FxHashMap<Object, Backlog>,
-    /// For each waiting `drop` row, by number, how many objects it waits for.
-    waiting: FxHashMap<u64, usize>,
+    /// For each waiting `drop` row, by ticket, how many objects it waits for.
+    waiting: FxHashMap<usize, usize>,
 }
 
 #[derive(Default)]
 struct Backlog {
     rows: usize,
-    drops: Vec<u64>,
+    drops: Vec<usize>,
 }
 
 impl Endings {
@@ -27,7 +27,7 @@ impl Endings {
     }
 
     /// Notes that a row of `object` is no longer held, and returns the `drop` rows that may now go out.
-    pub fn release(&mut self, object: &Object) -> Vec<u64> {
+    pub fn release(&mut self, object: &Object) -> Vec<usize> {
         let Some(backlog) = self.objects.get_mut(object) else { return Vec::new() };
         backlog.rows -= 1;
         if backlog.rows > 0 {
@@ -42,17 +42,17 @@ impl Endings {
         drops
     }
 
-    /// Notes that the `drop` row with this number ends `object`, and says whether it must wait.
-    pub fn end(&mut self, object: &Object, row: u64) -> bool {
+    /// Notes that the `drop` row with this ticket ends `object`, and says whether it must wait.
+    pub fn end(&mut self, object: &Object, row: usize) -> bool {
         let Some(backlog) = self.objects.get_mut(object) else { return false };
         backlog.drops.push(row);
         *self.waiting.entry(row).or_default() += 1;
         true
     }
 
-    /// The number of a `drop` row that has ended one of the `objects` and still waits.
+    /// The ticket of a `drop` row that has ended one of the `objects` and still waits.
     #[inline]
-    pub fn waiting_drop(&self, mut objects: impl Iterator<Item = Object>) -> Option<u64> {
+    pub fn waiting_drop(&self, mut objects: impl Iterator<Item = Object>) -> Option<usize> {
         if self.waiting.is_empty() {
             None
         } else {

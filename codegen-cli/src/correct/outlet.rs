@@ -4,11 +4,11 @@ use super::journal::{Entry, Journal};
 use crate::error::{Error, Result};
 use crate::plot::{Fate, Point};
 use crate::report::{Runs, crowded};
-use crate::trace::{Editor, Head, Moment, Row, split_line_end};
+use crate::trace::{Batch, Editor, Head, Moment, Place, Row, split_line_end};
 use enforce_compiler::Plan;
 use enforce_compiler::interpret::Binding;
 use enforce_compiler::limits::DEFAULT_CAPACITY;
-use enforce_runtime::{Cause, Hold, Mechanism, Output, Reason, Violation};
+use enforce_runtime::{Cause, Hold, Mechanism, Output, Reason, Time, Violation};
 use std::io::{self, BufWriter, Stderr, Write};
 
 /// Standard output is the trace, so what it still violates goes to standard error.
@@ -16,13 +16,27 @@ pub type Monitors<'p> = Runs<'p, BufWriter<Stderr>>;
 
 /// The corrected trace, and those who watch it.
 pub struct Outlet<'p, W> {
-    plans: Vec<&'p Plan>,
     pub monitors: Monitors<'p>,
     pub editor: Editor,
     journal: Journal,
     lines: Lines<W>,
     /// How many rows each property holds.
     held: Vec<usize>,
+    /// Room for a row that is changed or made, while none is.
+    draft: Option<Box<Draft>>,
+}
+
+/// A row that outlives its batch. A million can be held, so its values are read again when it goes.
+#[derive(Default)]
+pub struct Held {
+    pub place: Place,
+    pub came: Time,
+    pub text: Box<[u8]>,
+}
+
+struct Draft {
+    text: Vec<u8>,
+    room: Batch,
 }
 
 struct Lines<W> {
@@ -34,10 +48,10 @@ struct Lines<W> {
 }
 
 impl<'p, W: Write> Outlet<'p, W> {
-    pub fn new(plans: &[&'p Plan], monitors: Monitors<'p>, editor: Editor, journal: Journal, out: W) -> Self {
+    pub fn new(monitors: Monitors<'p>, editor: Editor, journal: Journal, out: W) -> Self {
         Outlet {
-            plans: plans.into(),
-            held: vec![0; plans.len()],
+            held: vec![0; monitors.reporter.subjects.len()],
+            draft: None,
             monitors,
             editor,
             journal,
@@ -77,12 +91,12 @@ impl<'p, W: Write> Outlet<'p, W> {
     ) -> Result<()> {
         self.monitors.wait(moment)?;
         self.held[property] += 1;
-        if self.held[property] > DEFAULT_CAPACITY && self.plans[property].capacity.is_none() {
-            return Err(overfull(self.plans[property]).at_line(row.place.line));
+        if self.held[property] > DEFAULT_CAPACITY && self.plan(property).capacity.is_none() {
+            return Err(overfull(self.plan(property)).at_line(row.place.line));
         } else if !self.journal.explains {
             return Ok(());
         }
-        let plan = self.plans[property];
+        let plan = self.plan(property);
         let (until, reason) = match (why(), plan.mechanism) {
             (None, _) => (String::new(), "rows of its `id` are held"),
             (Some(Hold::ForInput), Some(Mechanism::Transaction)) => (String::new(), "its transaction is not complete"),
@@ -92,25 +106,51 @@ impl<'p, W: Write> Outlet<'p, W> {
             (Some(Hold::ForInput), _) => (String::new(), "it needs more events first"),
         };
         let text = format!("held{until}: {}: {reason}", plan.name);
-        Ok(Journal::explain(&mut self.monitors.printer, row.place, &text)?)
+        Ok(Journal::explain(&mut self.monitors.reporter.printer, row.place, &text)?)
     }
 
-    /// Does with a row what the corrector of `property` decided at `moment`. If the row was held, it `came` earlier.
+    /// Does with a row that has just come what the corrector of `property` decided.
     #[inline]
     pub fn settle(
         &mut self,
         property: usize,
-        output: &Output<Binding, u64>,
+        output: &Output<Binding, usize>,
         row: Row<'_>,
-        came: Option<Point>,
         moment: Moment<'_>,
     ) -> Result<()> {
-        match (output, came) {
-            (Output::Dropped { reason, .. }, _) => self.discard(property, row, reason, came, moment),
-            (&Output::Rewritten { signals, .. }, _) => self.rewrite(property, row, signals, moment),
-            (_, Some(came)) => self.release(property, row, came, moment),
-            (_, None) => self.pass(row, moment),
+        match *output {
+            Output::Dropped { reason, .. } => self.discard(property, row, reason, None, moment),
+            Output::Rewritten { signals, .. } => self.rewrite(property, row, signals, moment),
+            _ => self.pass(row, moment),
         }
+    }
+
+    /// Puts out a row that was held for `property`, or drops it for a `reason`. Then shows it to `visit`.
+    pub fn let_go(
+        &mut self,
+        property: usize,
+        held: Held,
+        reason: Option<Reason>,
+        moment: Moment<'_>,
+        visit: impl FnOnce(Row<'_>),
+    ) -> Result<()> {
+        let (came, mut text) = (Some(Point { time: held.came, row: held.place.row }), held.text.into_vec());
+        if reason.is_none() && moment.time != held.came {
+            let retimed = self.editor.retime(&mut text, moment);
+            retimed.map_err(|error| error.at(format_args!("releasing line {}", held.place.line)))?;
+        }
+        self.held[property] -= 1;
+        self.with_draft(|outlet, draft| {
+            let at_row = Moment { place: held.place, is_at_row: true, ..moment };
+            let row = outlet.editor.read(&text, at_row, &mut draft.room)?;
+            visit(row);
+            if let Some(reason) = reason {
+                return outlet.discard(property, row, reason, came, moment);
+            }
+            outlet.monitors.reporter.changes(property).delayed += 1;
+            outlet.send(row, at_row)?;
+            outlet.note(row, Fate::Delayed, came, moment, |_| String::new())
+        })
     }
 
     /// Puts out a new row for this event of `property`.
@@ -121,53 +161,57 @@ impl<'p, W: Write> Outlet<'p, W> {
         binding: Option<&Binding>,
         moment: Moment<'_>,
     ) -> Result<()> {
-        let plan = self.plans[property];
+        let plan = self.plan(property);
         let (event, name) = (&plan.events[event], &plan.name);
-        let own = plan.keys().enumerate().filter(|&(_, input)| event.has(input));
-        let keys = own.filter_map(|(key, input)| Some((plan.inputs[input].name.as_str(), binding?.value(key))));
-        let new = self.editor.compose(&event.name, keys, moment);
-        let new = new.map_err(|error| error.at(format_args!("the `{}` that `{name}` inserts", event.name)))?;
-        self.monitors.changes(property).inserted += 1;
-        self.send(new.row(), moment)?;
-        self.lines.end_line()?;
-        self.note(new.row(), Fate::Inserted, None, moment, |_| format!("{name} needs `{}`", event.name))
+        let own = plan.slicing.keys.iter().enumerate().filter(|&(_, &input)| event.has(input));
+        let keys = own.filter_map(|(key, &input)| Some((plan.inputs[input].name.as_str(), binding?.datum(key))));
+        self.with_draft(|outlet, Draft { text, room }| {
+            let composed = outlet.editor.compose(text, &event.name, keys, moment);
+            let new = composed.and_then(|()| outlet.editor.read(text, moment, room));
+            let new = new.map_err(|error| error.at(format_args!("the `{}` that `{name}` inserts", event.name)))?;
+            outlet.monitors.reporter.changes(property).inserted += 1;
+            outlet.send(new, moment)?;
+            outlet.lines.end_line()?;
+            outlet.note(new, Fate::Inserted, None, moment, |_| format!("{name} needs `{}`", event.name))
+        })
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        self.journal.dropped.iter_mut().try_for_each(|dropped| dropped.flush())?;
-        self.lines.out.flush()?;
-        self.monitors.printer.flush()
+        let dropped = self.journal.dropped.iter_mut().try_for_each(|dropped| dropped.flush());
+        dropped.and(self.lines.out.flush().map_err(Error::from)).and(self.monitors.reporter.printer.flush())
     }
 
     /// Ends the output, and reports what it leaves pending.
-    pub fn finish(mut self, moment: Moment<'_>, is_complete: bool) -> Result<Monitors<'p>> {
+    pub fn finish(&mut self, moment: Moment<'_>) -> Result<()> {
         self.flush()?;
-        self.monitors.finish(moment, is_complete)?;
-        self.journal.plot.map_or(Ok(()), |plot| plot.write(moment.timeline))?;
-        Ok(self.monitors)
+        self.monitors.finish(moment)?;
+        self.journal.plot.take().map_or(Ok(()), |plot| plot.write(moment.timeline))
     }
 
-    /// Puts out a row that `came` earlier and was held for `property`.
-    pub fn release(&mut self, property: usize, row: Row<'_>, came: Point, moment: Moment<'_>) -> Result<()> {
-        let retimed = if moment.time == came.time { Ok(None) } else { self.editor.retime(row.text, moment) };
-        let retimed = retimed.map_err(|error| error.at(format_args!("releasing line {}", row.place.line)))?;
-        self.monitors.changes(property).delayed += 1;
-        self.held[property] -= 1;
-        let at_row = Moment { place: row.place, is_at_row: true, ..moment };
-        self.send(Row { text: retimed.as_deref().unwrap_or(row.text), ..row }, at_row)?;
-        self.note(row, Fate::Delayed, Some(came), moment, |_| String::new())
+    fn plan(&self, property: usize) -> &'p Plan {
+        self.monitors.reporter.subjects[property].plan
+    }
+
+    #[inline]
+    fn with_draft(&mut self, work: impl FnOnce(&mut Self, &mut Draft) -> Result<()>) -> Result<()> {
+        let mut draft =
+            self.draft.take().unwrap_or_else(|| Box::new(Draft { text: Vec::new(), room: self.editor.room() }));
+        work(self, &mut draft).map(|()| self.draft = Some(draft))
     }
 
     fn rewrite(&mut self, property: usize, row: Row<'_>, signals: u64, moment: Moment<'_>) -> Result<()> {
-        let plan = self.plans[property];
-        let chosen = (0..u64::BITS).zip(&plan.listed).filter(|(bit, _)| signals >> bit & 1 == 1);
-        let names: Vec<_> = chosen.map(|(_, &input)| plan.inputs[input].name.as_str()).collect();
-        let new = self.editor.negate(row, &names, moment)?;
-        self.monitors.changes(property).rewritten += 1;
-        self.send(new.row(), moment)?;
-        self.note(row, Fate::Rewritten, None, moment, |editor| {
-            let change = |name: &&str| format!("{name} = {}", editor.cell(new.row().text, name).unwrap_or_default());
-            names.iter().map(change).collect::<Vec<_>>().join(", ")
+        let plan = self.plan(property);
+        let names = || enforce_runtime::members(signals).map(|bit| plan.inputs[plan.listed[bit]].name.as_str());
+        self.with_draft(|outlet, Draft { text, room }| {
+            row.text.clone_into(text);
+            names().for_each(|name| outlet.editor.negate(text, name));
+            let new = outlet.editor.read(text, moment, room)?;
+            outlet.monitors.reporter.changes(property).rewritten += 1;
+            outlet.send(new, moment)?;
+            outlet.note(row, Fate::Rewritten, None, moment, |editor| {
+                let change = |name| format!("{name} = {}", editor.cell(new.text, name).unwrap_or_default());
+                names().map(change).collect::<Vec<_>>().join(", ")
+            })
         })
     }
 
@@ -175,12 +219,11 @@ impl<'p, W: Write> Outlet<'p, W> {
         &mut self,
         property: usize,
         row: Row<'_>,
-        reason: &Reason,
+        reason: Reason,
         came: Option<Point>,
         moment: Moment<'_>,
     ) -> Result<()> {
-        let (changes, plan) = (self.monitors.changes(property), self.plans[property]);
-        self.held[property] -= usize::from(came.is_some());
+        let (plan, changes) = (self.plan(property), self.monitors.reporter.changes(property));
         let (fate, count) = match reason {
             Reason::Crowded => return Err(crowded(plan).at_line(row.place.line)),
             // Only a `capacity` line makes it the spec's wish that rows are lost.
@@ -214,7 +257,7 @@ impl<'p, W: Write> Outlet<'p, W> {
             return Ok(());
         }
         let entry = Entry { row, fate, came, moment, detail: detail(&mut self.editor) };
-        self.journal.add(entry, &mut self.editor, &mut self.monitors.printer)
+        self.journal.add(entry, &mut self.editor, &mut self.monitors.reporter.printer)
     }
 }
 

@@ -1,12 +1,15 @@
-//! One violation as it is printed: a few lines for people, or one JSON object.
+//! One violation as it is printed: a few lines for people, or one JSON object. There can be millions, so printing one
+//! allocates nothing.
 
+use super::json::push_string;
+use super::lives::without_serial;
+use super::subject::Subject;
 use crate::error::Result;
-use crate::text::printable;
-use crate::trace::Moment;
-use enforce_runtime::{Cause, Datum, Place, Role, Time, Verdict, Violation, WaitStart};
-use serde::{Serialize, Serializer};
-use serde_json::value::{RawValue, to_raw_value};
-use std::io::{self, Write};
+use crate::text::{is_plain, printable};
+use crate::trace::{Moment, write_decimal};
+use enforce_runtime::{Cause, Datum, Place, Role, Verdict, Violation, WaitStart};
+use std::fmt::Write as _;
+use std::io::Write;
 
 /// How results are printed.
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -22,200 +25,230 @@ pub enum Style {
 pub struct Printer<W> {
     pub out: W,
     /// With none, they are only counted.
-    pub style: Option<Style>,
+    style: Option<Style>,
     /// What the trace is called.
     pub trace: String,
+    draft: Draft,
 }
 
-#[derive(Serialize)]
-struct Object<'a> {
-    verdict: &'a str,
-    property: &'a str,
-    row: u64,
-    keys: Members,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<u64>,
-    requirement: &'a str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    doc: &'a str,
-    cause: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    event: Option<&'a str>,
-    #[serde(skip_serializing_if = "Members::is_empty")]
-    values: Members,
-    #[serde(skip_serializing_if = "Members::is_empty")]
-    memory: Members,
-    #[serde(skip_serializing_if = "Members::is_empty")]
-    witness: Members,
-    #[serde(skip_serializing_if = "String::is_empty")]
+/// The record that is being written, and its parts.
+#[derive(Default)]
+struct Draft {
+    record: String,
+    keys: String,
+    values: String,
+    witness: String,
+    memory: String,
     allowed: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    time: Option<Box<RawValue>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stamp: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    started: Option<Started<'a>>,
+    stamp: String,
 }
 
-/// What started a wait that was missed, or is pending. With no row, the start of the trace did.
-#[derive(Serialize)]
-struct Started<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    event: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    row: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    time: Option<Box<RawValue>>,
+/// A violation, and when it came to light.
+#[derive(Clone, Copy)]
+struct Case<'a> {
+    violation: Violation<'a>,
+    verdict: Verdict,
+    moment: Moment<'a>,
+    is_timed: bool,
 }
-
-/// A JSON object whose members keep the spec's order.
-struct Members(Vec<(String, Option<Box<RawValue>>)>);
 
 impl<W: Write> Printer<W> {
-    /// Prints `violation`, which came to light at `moment`. Its time is left out unless its property `is_timed`.
+    pub fn new(out: W, style: Option<Style>, trace: &str) -> Self {
+        Printer { out, style, trace: trace.into(), draft: Draft::default() }
+    }
+
+    /// Prints `violation`, which came to light at `moment`. Its time is left out unless its property is timed.
     pub fn print(
         &mut self,
         violation: Violation<'_>,
         verdict: Verdict,
         moment: Moment<'_>,
-        is_timed: bool,
+        subject: &Subject<'_>,
     ) -> Result<()> {
-        match self.style {
-            Some(Style::Text) => self.print_text(violation, verdict, moment, is_timed)?,
-            Some(Style::Json) => write_json(&mut self.out, &object(violation, verdict, moment, is_timed))?,
-            None => {}
+        let (Some(style), case) = (self.style, Case { violation, verdict, moment, is_timed: subject.is_timed }) else {
+            return Ok(());
+        };
+        self.draft.gather(case, style, subject.tables_ids);
+        match style {
+            Style::Text => self.draft.write_text(case, &self.trace),
+            Style::Json => self.draft.write_json(case),
         }
-        Ok(())
+        Ok(self.out.write_all(self.draft.record.as_bytes())?)
     }
 
     pub fn flush(&mut self) -> Result<()> {
         Ok(self.out.flush()?)
     }
+}
 
-    fn print_text(
-        &mut self,
-        violation: Violation<'_>,
-        verdict: Verdict,
-        moment: Moment<'_>,
-        is_timed: bool,
-    ) -> io::Result<()> {
-        let (requirement, property, row) = (violation.requirement(), violation.property(), moment.place.row);
-        let (outcome, kind) = match violation.is_assumption() {
-            true if verdict == Verdict::Pending => ("has a pending assumption", "assumption"),
-            true => ("has a broken assumption", "assumption"),
-            false => (verdict.as_str(), "requirement"),
-        };
-        let mut title = match moment.is_at_row {
-            true => format!("{}:{}: `{property}` {outcome} at row {row}", self.trace, moment.place.line),
-            false => format!("{}: `{property}` {outcome} after row {row}", self.trace),
-        };
-        if !requirement.doc.is_empty() {
-            title = format!("{title}: {}", requirement.doc.split_whitespace().collect::<Vec<_>>().join(" "));
-        }
-        writeln!(self.out, "{}", printable(&title))?;
-        let values = |role| with_role(violation, role, |name, value| format!("{name} = {value}")).join(", ");
-        let time = violation.time().filter(|_| is_timed).map(|time| moment.timeline.show(time));
-        let started = violation.wait().map(|wait| match wait.place {
-            Some(place) if !is_timed => format!("{} at {place}", wait.event.unwrap_or("the step")),
-            Some(place) => {
-                format!("{} at {place}, time {}", wait.event.unwrap_or("the step"), moment.timeline.show(wait.time))
+impl Draft {
+    fn gather(&mut self, Case { violation, moment, is_timed, .. }: Case<'_>, style: Style, has_serials: bool) {
+        let Draft { record, keys, values, witness, memory, allowed, stamp } = self;
+        [record, keys, values, witness, memory, allowed, stamp].into_iter().for_each(String::clear);
+        violation.for_each_value(|role, name, value| {
+            let value = if has_serials { without_serial(value) } else { value };
+            let list = match role {
+                Role::Key => &mut self.keys,
+                Role::Input => &mut self.values,
+                Role::Witness => &mut self.witness,
+                Role::Memory => &mut self.memory,
+            };
+            match style {
+                Style::Text => add_value(list, name, value),
+                Style::Json => add_member(list, name, value, role == Role::Key),
             }
-            None => "the start of the trace".into(),
         });
-        let details = [
-            (kind, requirement.text),
-            ("cause", violation.explanation().filter(|_| verdict == Verdict::Violated).unwrap_or_default()),
-            ("event", violation.event().unwrap_or_default()),
-            ("started by", &started.unwrap_or_default()),
-            ("keys", &values(Role::Key)),
-            ("values", &values(Role::Input)),
-            ("witness", &values(Role::Witness)),
-            ("memory", &values(Role::Memory)),
-            ("time", &time.unwrap_or_default()),
-            ("allowed", &violation.allowed().to_string()),
-        ];
-        for (label, text) in details.iter().filter(|(_, text)| !text.is_empty()) {
-            writeln!(self.out, "{label:>13}: {}", printable(text))?;
+        _ = write!(self.allowed, "{}", violation.allowed());
+        if let Some(time) = violation.time().filter(|_| is_timed) {
+            moment.timeline.write(time, &mut self.stamp);
         }
-        Ok(())
-    }
-}
-
-/// Writes `value` as one line of JSON.
-pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Inert))?;
-    out.write_all(b"\n")
-}
-
-/// JSON lets a string hold some characters that steer a terminal, or that other readers take for the end of a line.
-struct Inert;
-
-impl serde_json::ser::Formatter for Inert {
-    fn write_raw_fragment<W: ?Sized + Write>(&mut self, out: &mut W, json: &str) -> io::Result<()> {
-        self.write_string_fragment(out, json)
     }
 
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
-        if text.bytes().fold(0, u8::max) < 0x7f {
-            return out.write_all(text.as_bytes());
+    fn write_text(&mut self, Case { violation, verdict, moment, is_timed }: Case<'_>, trace: &str) {
+        let (out, requirement) = (&mut self.record, violation.requirement());
+        let (outcome, kind) = match violation.is_assumption() {
+            true if verdict == Verdict::Pending => ("has a pending assumption", "   assumption: "),
+            true => ("has a broken assumption", "   assumption: "),
+            false => (verdict.as_str(), "  requirement: "),
+        };
+        out.push_str(&printable(trace));
+        if moment.is_at_row {
+            add_number(out, ":", moment.place.line);
         }
-        text.chars().try_for_each(|c| match crate::text::steers(c) {
-            true => write!(out, "\\u{:04x}", u32::from(c)),
-            false => write!(out, "{c}"),
-        })
+        out.extend([": `", &printable(violation.property()), "` ", outcome]);
+        add_number(out, if moment.is_at_row { " at row " } else { " after row " }, moment.place.row);
+        if !requirement.doc.is_empty() {
+            out.push(':');
+            requirement.doc.split_whitespace().for_each(|word| out.extend([" ", &printable(word)]));
+        }
+        out.push('\n');
+        add_detail(out, kind, requirement.text);
+        add_detail(
+            out,
+            "        cause: ",
+            violation.explanation().filter(|_| verdict == Verdict::Violated).unwrap_or_default(),
+        );
+        add_detail(out, "        event: ", violation.event().unwrap_or_default());
+        match violation.wait() {
+            Some(WaitStart { time, event, place: Some(Place::Row(row)) }) => {
+                out.extend(["   started by: ", &printable(event.unwrap_or("the step"))]);
+                add_number(out, " at row ", row);
+                if is_timed {
+                    out.push_str(", time ");
+                    moment.timeline.write(time, out);
+                }
+                out.push('\n');
+            }
+            Some(_) => out.push_str("   started by: the start of the trace\n"),
+            None => {}
+        }
+        add_detail(out, "         keys: ", &self.keys);
+        add_detail(out, "       values: ", &self.values);
+        add_detail(out, "      witness: ", &self.witness);
+        add_detail(out, "       memory: ", &self.memory);
+        add_detail(out, "         time: ", &self.stamp);
+        add_detail(out, "      allowed: ", &self.allowed);
+    }
+
+    fn write_json(&mut self, Case { violation, verdict, moment, is_timed }: Case<'_>) {
+        let (out, requirement) = (&mut self.record, violation.requirement());
+        let is_broken = violation.is_assumption() && verdict == Verdict::Violated;
+        out.extend([r#"{"verdict":""#, if is_broken { "broken" } else { verdict.as_str() }, r#"","property":"#]);
+        push_string(out, violation.property());
+        add_number(out, r#","row":"#, moment.place.row);
+        out.extend([r#","keys":{"#, &self.keys, "}"]);
+        if moment.is_at_row {
+            add_number(out, r#","line":"#, moment.place.line);
+        }
+        add_string(out, r#","requirement":"#, requirement.text);
+        add_string(out, r#","doc":"#, requirement.doc);
+        out.extend([r#","cause":""#, cause_name(violation.cause()), "\""]);
+        add_string(out, r#","event":"#, violation.event().unwrap_or_default());
+        let objects =
+            [(r#","values":{"#, &self.values), (r#","memory":{"#, &self.memory), (r#","witness":{"#, &self.witness)];
+        objects
+            .into_iter()
+            .filter(|(_, members)| !members.is_empty())
+            .for_each(|(start, members)| out.extend([start, members, "}"]));
+        add_string(out, r#","allowed":"#, &self.allowed);
+        if let Some(time) = violation.time().filter(|_| is_timed) {
+            add_seconds(out, r#","time":"#, time.as_nanos());
+        }
+        add_string(out, r#","stamp":"#, &self.stamp);
+        if let Some(WaitStart { time, event, place }) = violation.wait() {
+            out.push_str(r#","started":{"#);
+            add_string(out, r#""event":"#, event.unwrap_or_default());
+            if let Some(Place::Row(row)) = place {
+                add_number(out, if out.ends_with('{') { r#""row":"# } else { r#","row":"# }, row);
+            }
+            if is_timed {
+                add_seconds(out, if out.ends_with('{') { r#""time":"# } else { r#","time":"# }, time.as_nanos());
+            }
+            out.push('}');
+        }
+        out.push_str("}\n");
     }
 }
 
-fn object<'a>(violation: Violation<'a>, verdict: Verdict, moment: Moment<'_>, is_timed: bool) -> Object<'a> {
-    let members =
-        |role, json: fn(Datum<'_>) -> _| Members(with_role(violation, role, |name, value| (name.into(), json(value))));
-    let time = violation.time().filter(|_| is_timed);
-    Object {
-        verdict: if violation.is_assumption() && verdict == Verdict::Violated { "broken" } else { verdict.as_str() },
-        property: violation.property(),
-        row: moment.place.row,
-        keys: members(Role::Key, as_string),
-        line: moment.is_at_row.then_some(moment.place.line),
-        requirement: violation.requirement().text,
-        doc: violation.requirement().doc,
-        cause: cause_name(violation.cause()),
-        event: violation.event(),
-        values: members(Role::Input, as_json),
-        witness: members(Role::Witness, as_json),
-        memory: members(Role::Memory, as_json),
-        allowed: violation.allowed().to_string(),
-        time: time.and_then(seconds),
-        started: violation.wait().map(|WaitStart { time, event, place }| Started {
-            event,
-            row: if let Some(Place::Row(row)) = place { Some(row) } else { None },
-            time: seconds(time).filter(|_| is_timed),
-        }),
-        stamp: time.map(|time| moment.timeline.show(time)),
+#[inline(always)]
+fn add_number(out: &mut String, before: &str, number: u64) {
+    out.push_str(before);
+    out.push_str(itoa::Buffer::new().format(number));
+}
+
+#[inline(always)]
+fn add_seconds(out: &mut String, before: &str, nanos: u64) {
+    out.push_str(before);
+    write_decimal(out, nanos.into(), 9, 0, '.');
+}
+
+/// Adds a line for people, unless its `text` is empty.
+#[inline(always)]
+fn add_detail(out: &mut String, label: &str, text: &str) {
+    if !text.is_empty() {
+        out.push_str(label);
+        out.push_str(&printable(text));
+        out.push('\n');
     }
 }
 
-fn seconds(time: Time) -> Option<Box<RawValue>> {
-    RawValue::from_string(time.to_string()).ok()
+/// Adds a member of a JSON object, unless its `text` is empty.
+#[inline(always)]
+fn add_string(out: &mut String, before: &str, text: &str) {
+    if !text.is_empty() {
+        out.push_str(before);
+        push_string(out, text);
+    }
 }
 
-fn with_role<T>(violation: Violation<'_>, wanted: Role, make: impl Fn(&str, Datum<'_>) -> T) -> Vec<T> {
-    let mut all = Vec::new();
-    violation.for_each_value(|role, name, value| all.extend((role == wanted).then(|| make(name, value))));
-    all
+fn add_value(list: &mut String, name: &str, value: Datum<'_>) {
+    list.extend([if list.is_empty() { "" } else { ", " }, name, " = "]);
+    add_datum(list, value);
 }
 
-fn as_string(value: Datum<'_>) -> Option<Box<RawValue>> {
+/// Adds `value` as it prints, but more quickly.
+fn add_datum(out: &mut String, value: Datum<'_>) {
     match value {
-        Datum::Text(text) => to_raw_value(text).ok(),
-        _ => to_raw_value(&value.to_string()).ok(),
+        Datum::Text(text) if is_plain(text) => out.extend(["\"", text, "\""]),
+        Datum::Int(number @ 0..=0xffff_ffff_ffff_ffff) => add_number(out, "", number as u64),
+        _ => _ = write!(out, "{value}"),
     }
 }
 
-/// Numbers keep every digit, and a clock is in seconds. What JSON has no number for, such as `NaN`, is a string.
-fn as_json(value: Datum<'_>) -> Option<Box<RawValue>> {
+/// Numbers keep every digit, and a clock is in seconds. A key, and what JSON has no number for, is a string.
+fn add_member(members: &mut String, name: &str, value: Datum<'_>, is_key: bool) {
+    members.extend((!members.is_empty()).then_some(','));
+    push_string(members, name);
+    members.push(':');
     match value {
-        Datum::Text(_) => as_string(value),
-        _ => RawValue::from_string(value.to_string().trim_end_matches('s').into()).ok().or_else(|| as_string(value)),
+        Datum::Text(text) => push_string(members, text),
+        Datum::Duration(nanos) => add_seconds(members, "", nanos),
+        _ => {
+            let quote = (is_key || matches!(value, Datum::Float(number) if !number.is_finite())).then_some('"');
+            members.extend(quote);
+            add_datum(members, value);
+            members.extend(quote);
+        }
     }
 }
 
@@ -229,17 +262,5 @@ fn cause_name(cause: Cause) -> &'static str {
         Cause::Unfinished => "unfinished",
         Cause::Halted => "halted",
         _ => "step",
-    }
-}
-
-impl Members {
-    fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-impl Serialize for Members {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
     }
 }

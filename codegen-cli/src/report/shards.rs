@@ -1,228 +1,198 @@
-//! `enforce monitor` on several threads. Each has the bindings with some of the values of a key that every event
-//! binds; a property with no such key goes whole to one. What they report is put back in the order of one thread.
+//! `enforce monitor`, a stretch of rows at a time and on several threads. A property whose events all bind one key is
+//! split by its values into *shards*. What the monitors report is put back in the order of the rows.
 
-use super::run::{Checked, Logic, Runs, check, counts, crowded, earliest, is_swamped};
+use super::job::Job;
+use super::lives::Lives;
+use super::reporter::{Reporter, counts, crowded};
+use super::subject::{Checked, Logic, Subject};
 use crate::error::Result;
-use crate::trace::{Meaning, Moment, Row, Timeline};
-use enforce_compiler::Plan;
-use enforce_compiler::interpret::Interpreter;
+use crate::memory;
+use crate::trace::{Consumer, Meaning, Moment, Stretch};
 use enforce_runtime::{Checker, Report, Time};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 use std::io::Write;
-use std::ops::Range;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-/// Fewer rows than this do not pay for starting threads.
-const LEAST_ROWS: usize = 1024;
+/// Fewer steps than this do not pay for starting threads.
+const LEAST_STEPS: usize = 1024;
 /// How many slow stretches in a row show that it is the monitors, and not the machine.
 const PROOF: u32 = 3;
+/// How many reports may wait to be put in order.
+const MOST_FOUND: usize = 1 << 12;
 
-/// The monitors of every property, split among threads.
-pub struct Shards<'p> {
-    /// For each property, its monitors: one for each thread, or one in all if it is not split.
-    monitors: Vec<Vec<Checker<Logic<'p>>>>,
-    threads: usize,
+/// The monitors of every property.
+pub struct Shards<'p, W> {
     properties: Vec<Property<'p>>,
-    /// The time for a row past which the threads are used. Below it, they would only take cores from the reader.
+    pace: Pace,
+    pub reporter: Reporter<'p, W>,
+}
+
+struct Property<'p> {
+    subject: &'p Subject<'p>,
+    /// The place among a row's values of the key that it is split by.
+    key: Option<usize>,
+    lives: Option<Lives>,
+    /// For each shard, its monitor and the positions of its rows in the stretch at hand.
+    checkers: Vec<Checker<Logic<'p>>>,
+    rows: Vec<Vec<u32>>,
+}
+
+/// Decides when threads are used.
+struct Pace {
+    threads: usize,
+    /// The time for a row past which they are. Below it, they would only take cores from the reader.
     worthwhile: Duration,
     slow_stretches: u32,
 }
 
-struct Property<'p> {
-    plan: &'p Plan,
-    /// Its part of a row's values.
-    inputs: Range<usize>,
-    /// The place among a row's values of the key that it is split by.
-    key: Option<usize>,
-}
-
-/// What one shard found: at which of the rows, for which property, and whether by the row's step or before it.
-type Found<'e, 'p> = ((usize, usize, bool), Report<'e, Logic<'p>>);
-
-/// The key that `plan` can be split by. A stated capacity is for all the bindings together.
-fn splitting_key(plan: &Plan) -> Option<usize> {
-    Some(plan.slicing.keys[plan.slicing.common_key.filter(|_| plan.stated_instances().is_none())?])
-}
-
-impl Property<'_> {
-    /// Which of its monitors takes a row, if not all do. It is the property with this `number`.
-    #[inline]
-    fn owner(&self, row: &Row<'_>, number: usize, threads: usize) -> Option<u8> {
-        let key = self.key.filter(|_| matches!(row.meanings[number], Meaning::Step(_)))?;
-        Some(((FxBuildHasher.hash_one(&row.values[key]) as u32 as usize * threads) >> 32) as u8)
-    }
-}
-
-impl<'p> Shards<'p> {
-    /// Splits the plans among `threads`, or if that is not said, among the cores when one has a key to split by.
-    pub fn new(
-        interpreters: &'p [Interpreter<'p>],
-        runs: &Runs<'p, impl Write>,
-        threads: Option<usize>,
-    ) -> Option<Self> {
-        let property = |(number, plan)| {
-            let inputs = runs.inputs(number);
-            Property { plan, key: splitting_key(plan).map(|key| inputs.start + key), inputs }
+impl<'p, W: Write> Shards<'p, W> {
+    /// Starts each property at time 0. If the `threads` are not given, they are the cores, once that is faster.
+    pub fn new(reporter: Reporter<'p, W>, threads: Option<usize>) -> Self {
+        let count =
+            threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, |cores| cores.get().min(16)));
+        let keyed = reporter.subjects.iter().filter(|subject| subject.plan.has_keys()).count();
+        let property = |subject: &'p Subject<'p>| {
+            // A stated capacity is for all the bindings together. Many properties keep the threads busy as they are.
+            let is_split = count > 1 && keyed < 4 * count && subject.plan.stated_instances().is_none();
+            let key = subject.plan.slicing.common_key.filter(|_| is_split);
+            let key = key.map(|key| subject.inputs.start + subject.plan.slicing.keys[key]);
+            let shards = if key.is_some() { count } else { 1 };
+            let checkers = (0..shards).map(|_| subject.checker()).collect();
+            Property { subject, key, lives: Lives::of(subject), checkers, rows: vec![Vec::new(); shards] }
         };
-        let properties: Vec<_> = runs.plans().enumerate().map(property).collect();
-        let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(16));
-        let count = threads
-            .or_else(|| properties.iter().any(|one| one.key.is_some()).then(cores))
-            .filter(|&count| count > 1)?;
-        let start = |interpreter| {
-            let mut checker = Checker::new(interpreter);
-            checker.start(Time::ZERO);
-            checker
-        };
-        let shares = properties.iter().map(|property| if property.key.is_some() { count } else { 1 });
-        let monitors =
-            interpreters.iter().zip(shares).map(|(one, shares)| (0..shares).map(|_| start(one)).collect()).collect();
         let worthwhile = Duration::from_nanos(if count == 2 { 150 } else { 50 });
-        let slow_stretches = if threads.is_some() { PROOF } else { 0 };
-        Some(Shards { monitors, threads: count, properties, worthwhile, slow_stretches })
+        let pace = Pace { threads: count, worthwhile, slow_stretches: if threads.is_some() { PROOF } else { 0 } };
+        Shards { properties: reporter.subjects.iter().map(property).collect(), pace, reporter }
     }
 
-    /// Takes rows that have happened at these `times`.
-    pub fn observe(
-        &mut self,
-        mut rows: &[Row<'_>],
-        mut times: &[Time],
-        timeline: &Timeline,
-        runs: &mut Runs<'p, impl Write>,
-    ) -> Result<()> {
-        while !rows.is_empty() {
-            let is_calm = |&time: &Time| !self.monitors.iter().any(|monitors| is_swamped(monitors, time));
-            let calm = times.partition_point(is_calm);
-            if calm > 0 {
-                self.observe_together(&rows[..calm], &times[..calm], timeline, runs)?;
-            } else {
-                self.observe_alone(
-                    rows[0],
-                    Moment { time: times[0], place: rows[0].place, is_at_row: true, timeline },
-                    runs,
-                )?;
+    /// Gives each row to the shards that it concerns.
+    fn deal(&mut self, stretch: Stretch<'_>) {
+        self.properties.iter_mut().flat_map(|property| &mut property.rows).for_each(Vec::clear);
+        for ((row, _), position) in stretch.iter().zip(0..) {
+            for &number in &row.kind.concerned {
+                let Property { subject, key, lives, rows, .. } = &mut self.properties[number];
+                if let Some(lives) = lives {
+                    lives.number(subject, row, position as usize);
+                }
+                match *key {
+                    None => rows[0].push(position),
+                    Some(key) if row.kind.meanings[number] != Meaning::Drop => {
+                        let share = u64::from(FxBuildHasher.hash_one(&row.values[key]) as u32) * rows.len() as u64;
+                        rows[(share >> 32) as usize].push(position);
+                    }
+                    Some(_) => rows.iter_mut().for_each(|rows| rows.push(position)),
+                }
             }
-            let taken = calm.max(1);
-            self.keep_to_limits(rows[taken - 1], runs)?;
-            (rows, times) = (&rows[taken..], &times[taken..]);
         }
-        Ok(())
     }
 
-    /// Takes a row before which a crowd of deadlines may have passed, and reports them an instant at a time.
-    fn observe_alone(&mut self, row: Row<'_>, moment: Moment<'_>, runs: &mut Runs<'p, impl Write>) -> Result<()> {
-        for (number, (monitors, property)) in self.monitors.iter_mut().zip(&self.properties).enumerate() {
-            while let Some(last) = earliest(monitors).filter(|&last| last < moment.time) {
-                runs.report(number, merged(monitors.iter_mut().map(|one| one.poll(last.after(1)))), moment)?;
+    fn judge(&mut self, stretch: Stretch<'_>) -> Result<()> {
+        let mut jobs = Vec::new();
+        for Property { subject, lives, checkers, rows, .. } in &mut self.properties {
+            let may_be_swamped = memory::may_swamp(subject.plan, counts(checkers));
+            for (checker, rows) in checkers.iter_mut().zip(rows) {
+                jobs.push(Job {
+                    subject,
+                    lives: lives.as_ref(),
+                    checker,
+                    rows,
+                    may_be_swamped,
+                    next: 0,
+                    found: Vec::new(),
+                });
             }
-            let (meaning, owner) = (row.meanings[number], property.owner(&row, number, self.threads));
-            let steps = monitors.iter_mut().enumerate().map(|(shard, one)| {
-                let is_own = owner.is_none_or(|owner| usize::from(owner) == shard);
-                let meaning = if is_own { meaning } else { Meaning::Other };
-                check(one, property.plan, meaning, &row.values[property.inputs.clone()], moment)
-            });
-            runs.report(number, merged(steps), moment)?;
         }
-        Ok(())
+        let (most, mut found) = ((MOST_FOUND / jobs.len()).max(64), Vec::new());
+        loop {
+            self.pace.run(&mut jobs, stretch, most);
+            // A job that has stopped early may yet find something that comes before the others' later reports.
+            let certain = jobs.iter().filter_map(|job| Some(job.found.get(most - 1)?.0)).min();
+            for job in &mut jobs {
+                let ready = job.found.partition_point(|&(when, _)| certain.is_none_or(|certain| when <= certain));
+                found.extend(job.found.drain(..ready));
+            }
+            found.sort_by_key(|&(when, _)| when);
+            let mut found = found.drain(..).peekable();
+            while let Some((when, first)) = found.next() {
+                let rest = std::iter::from_fn(|| Some(found.next_if(|&(other, _)| other == when)?.1));
+                let report = rest.fold(first, Report::merge);
+                self.reporter.report(when.property, Err(report), stretch.at(when.position).1)?;
+            }
+            if certain.is_none() {
+                return Ok(());
+            }
+        }
     }
 
-    /// A limit on instances is for all the threads together. The margin pays for the search for idle ones.
-    fn keep_to_limits(&mut self, latest: Row<'_>, runs: &mut Runs<'p, impl Write>) -> Result<()> {
-        for (monitors, Property { plan, .. }) in self.monitors.iter_mut().zip(&self.properties) {
-            let most = plan.slicing.most_instances as u64;
-            if counts(monitors).live > most + most / 64 {
-                monitors.iter_mut().for_each(|one| _ = one.collect());
-                if counts(monitors).live > most {
-                    runs.printer.flush()?;
-                    return Err(crowded(plan).at_line(latest.place.line));
+    /// A limit on instances is for all the shards together. The margin pays for the search for idle ones.
+    fn keep_to_limits(&mut self, latest: Moment<'_>) -> Result<()> {
+        for Property { subject, checkers, .. } in &mut self.properties {
+            let most = subject.plan.slicing.most_instances as u64;
+            if checkers.len() > 1 && counts(checkers).live > most + most / 128 {
+                checkers.iter_mut().for_each(|one| _ = one.collect());
+                if counts(checkers).live > most {
+                    self.reporter.printer.flush()?;
+                    return Err(crowded(subject.plan).at_line(latest.place.line));
                 }
             }
         }
         Ok(())
     }
 
-    fn observe_together(
-        &mut self,
-        rows: &[Row<'_>],
-        times: &[Time],
-        timeline: &Timeline,
-        runs: &mut Runs<'p, impl Write>,
-    ) -> Result<()> {
-        let (count, properties, began) = (self.threads, &self.properties, Instant::now());
-        let moment = |row: usize| Moment { time: times[row], place: rows[row].place, is_at_row: true, timeline };
-        let owners_of = |row| properties.iter().enumerate().map(move |(number, one)| one.owner(row, number, count));
-        let owners: Vec<_> = rows.iter().flat_map(owners_of).collect();
-        // A property that is not split goes to a thread of its own, as far as there are threads.
-        let mut shards: Vec<_> = (0..count).map(|_| Vec::new()).collect();
-        for (number, monitors) in self.monitors.iter_mut().enumerate() {
-            for (shard, checker) in monitors.iter_mut().enumerate() {
-                shards[(number + shard) % count].push((number, shard, checker));
-            }
+    /// Ends the trace and reports what is pending.
+    pub fn finish(&mut self, moment: Moment<'_>) -> Result<()> {
+        for Property { subject, checkers, .. } in &mut self.properties {
+            self.reporter.conclude(subject.number, checkers, moment)?;
         }
-        let work = |checkers: Vec<(usize, usize, &mut Checker<Logic<'p>>)>| {
-            let mut found: Vec<Found<'_, 'p>> = Vec::new();
-            for (number, shard, checker) in checkers {
-                let Property { plan, inputs, .. } = &properties[number];
-                let is_timed = plan.is_timed();
-                for (place, row) in rows.iter().enumerate() {
-                    if is_timed && let Err(missed) = checker.poll(times[place]) {
-                        found.push(((place, number, false), missed));
-                    }
-                    if owners[place * properties.len() + number].is_none_or(|owner| usize::from(owner) == shard)
-                        && let Err(report) =
-                            check(checker, plan, row.meanings[number], &row.values[inputs.clone()], moment(place))
-                    {
-                        found.push(((place, number, true), report));
-                    }
-                }
-            }
-            found
-        };
-        let mut found: Vec<_> = if self.slow_stretches >= PROOF && rows.len() >= LEAST_ROWS {
-            std::thread::scope(|scope| {
-                let mut shards = shards.into_iter();
-                let (own, others) = (shards.next(), Vec::from_iter(shards.map(|shard| scope.spawn(|| work(shard)))));
-                let joined = others.into_iter().map(|other| other.join().expect("a monitor does not panic"));
-                own.map(work).into_iter().chain(joined).flatten().collect()
-            })
-        } else {
-            let found = shards.into_iter().flat_map(work).collect();
-            if rows.len() >= LEAST_ROWS {
-                let is_slow = began.elapsed() > self.worthwhile * rows.len() as u32;
-                self.slow_stretches = if is_slow { self.slow_stretches + 1 } else { 0 };
-            }
-            found
-        };
-        found.sort_by_key(|(when, _)| *when);
-        let mut found = found.into_iter().peekable();
-        while let Some((when, first)) = found.next() {
-            let rest = std::iter::from_fn(|| Some(found.next_if(|(other, _)| *other == when)?.1));
-            runs.report(when.1, merged(rest.chain([first]).map(Err)), moment(when.0))?;
-        }
-        Ok(())
+        self.flush()
+    }
+}
+
+impl<W: Write> Consumer for Shards<'_, W> {
+    fn rows(&mut self, stretch: Stretch<'_>) -> Result<()> {
+        self.deal(stretch);
+        self.judge(stretch)?;
+        self.keep_to_limits(stretch.at(stretch.times.len() - 1).1)
     }
 
-    /// Lets time pass with no row.
-    pub fn wait(&mut self, moment: Moment<'_>, runs: &mut Runs<'p, impl Write>) -> Result<()> {
-        self.monitors.iter_mut().enumerate().try_for_each(|(number, monitors)| {
-            runs.report(number, merged(monitors.iter_mut().map(|one| one.poll(moment.time))), moment)
+    fn deadline(&self) -> Option<Time> {
+        self.properties.iter().flat_map(|property| &property.checkers).filter_map(Checker::deadline).min()
+    }
+
+    fn wait(&mut self, moment: Moment<'_>) -> Result<()> {
+        self.properties.iter_mut().try_for_each(|Property { subject, checkers, .. }| {
+            let missed = checkers.iter_mut().filter_map(|checker| checker.poll(moment.time).err());
+            let result: Checked<'_, '_> = missed.reduce(Report::merge).map_or(Ok(()), Err);
+            self.reporter.report(subject.number, result, moment)
         })
     }
 
-    pub fn deadline(&self) -> Option<Time> {
-        self.monitors.iter().filter_map(|monitors| earliest(monitors)).min()
-    }
-
-    /// Ends the trace, as [`Runs::finish`] does.
-    pub fn finish(&mut self, moment: Moment<'_>, is_complete: bool, runs: &mut Runs<'p, impl Write>) -> Result<()> {
-        for (number, monitors) in self.monitors.iter_mut().enumerate() {
-            runs.conclude(number, monitors, moment, is_complete)?;
-        }
-        runs.printer.flush()
+    fn flush(&mut self) -> Result<()> {
+        self.reporter.printer.flush()
     }
 }
 
-fn merged<'e, 'p>(results: impl Iterator<Item = Checked<'e, 'p>>) -> Checked<'e, 'p> {
-    results.filter_map(|result| result.err()).reduce(Report::merge).map_or(Ok(()), Err)
+impl Pace {
+    /// Runs each job until it ends or holds `most` reports.
+    fn run<'e>(&mut self, jobs: &mut [Job<'_, 'e, '_>], stretch: Stretch<'e>, most: usize) {
+        let (began, threads) = (Instant::now(), self.threads.min(jobs.len()));
+        let is_long = jobs.iter().map(|job| job.rows.len()).sum::<usize>() >= LEAST_STEPS;
+        let waiting = Mutex::new(jobs.iter_mut());
+        let next = || waiting.lock().expect("a monitor does not panic").next();
+        let work = || std::iter::from_fn(next).for_each(|job| job.run(stretch, most));
+        if is_long && self.slow_stretches >= PROOF {
+            return std::thread::scope(|scope| {
+                // If the system has no thread to give, this one does the work.
+                (1..threads).for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, work));
+                work();
+            });
+        }
+        work();
+        if is_long {
+            let is_slow = began.elapsed() > self.worthwhile * stretch.times.len() as u32;
+            self.slow_stretches = if is_slow { self.slow_stretches + 1 } else { 0 };
+        }
+    }
 }

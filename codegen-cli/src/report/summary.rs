@@ -4,9 +4,10 @@ use crate::diagnostics::{say, warn};
 use crate::text::{count, list, quoted};
 use crate::trace::Census;
 use enforce_compiler::Plan;
+use enforce_compiler::plan::Value;
 use enforce_runtime::store::Stats;
-use enforce_runtime::{Role, Verdict, Violation};
-use std::collections::HashSet;
+use enforce_runtime::{Datum, Role, Verdict, Violation};
+use rustc_hash::FxHashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Past this many, violating keys are no longer told apart, so that memory stays flat.
@@ -19,7 +20,7 @@ pub struct Tally {
     pub violations: u64,
     pub broken_assumptions: u64,
     /// Hashes of the keys that violated.
-    keys: HashSet<u64>,
+    keys: FxHashSet<u64>,
     pending: u64,
     pub changes: Changes,
     /// At the end of the trace.
@@ -77,11 +78,14 @@ impl Tally {
             return;
         }
         (self.violations, self.verdict) = (self.violations + 1, Verdict::Violated);
+        if self.key_names.is_empty() || self.keys.len() == MOST_KEYS {
+            return;
+        }
         let mut binding = None;
-        violation.for_each_value(|role, name, value| {
-            if role == Role::Key && self.keys.len() < MOST_KEYS {
-                (name, value.to_string()).hash(binding.get_or_insert_with(DefaultHasher::new));
-            }
+        violation.for_each_value(|role, name, value| match (role, value) {
+            (Role::Key, Datum::Text(text)) => (name, text).hash(binding.get_or_insert_with(DefaultHasher::new)),
+            (Role::Key, _) => (name, Value::from(value)).hash(binding.get_or_insert_with(DefaultHasher::new)),
+            _ => {}
         });
         self.keys.extend(binding.map(|hasher| hasher.finish()));
     }
@@ -106,7 +110,7 @@ impl Tally {
 }
 
 /// Says what the trace called `name` held, and then a line for each property.
-pub fn summarise<'a>(name: &str, census: &Census, tallies: impl Iterator<Item = &'a Tally>) {
+pub fn summarise(name: &str, census: &Census, tallies: &[Tally]) {
     let mut facts = vec![count(census.rows, "row")];
     if census.others > 0 {
         let names =
@@ -124,12 +128,12 @@ pub fn summarise<'a>(name: &str, census: &Census, tallies: impl Iterator<Item = 
         let fix = format!("if it is `{event}`, say so with `--event`");
         warn(&format!("{}, first on line {line}, counts as another event; {fix}", quoted(name)));
     }
-    for (tally, &steps) in tallies.zip(&census.steps) {
+    for (tally, &has_steps) in tallies.iter().zip(&census.has_steps) {
         say(&tally.line());
         if let Some(Stats { made, live, collected }) = tally.stats {
             say(&format!("{}: monitors made {made}, live {live}, collected {collected}", tally.name));
         }
-        if steps == 0 {
+        if !has_steps {
             warn(&format!("no row is an event of `{}`", tally.name));
         }
     }

@@ -13,7 +13,7 @@ pub trait Format {
     fn position(&self, column: usize) -> Option<usize>;
 
     /// What the latest record's cells are called.
-    fn titles(&self) -> &[String];
+    fn titles(&self) -> Vec<String>;
 }
 
 /// The extent of one record.

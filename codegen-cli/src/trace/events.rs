@@ -10,7 +10,7 @@ use std::collections::HashMap;
 pub const DROP: &str = "drop";
 
 /// What a row is to one property.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Meaning {
     /// This one of its events.
     Step(u16),
@@ -117,7 +117,7 @@ impl Words {
                 title => titles.extend(title.map(|title| (title.into(), Meaning::Step(number)))),
             }
         }
-        if plan.slicing.ids != 0 && names.iter().all(|(name, _)| name != DROP) {
+        if (plan.slicing.ids != 0 || plan.tables_ids()) && names.iter().all(|(name, _)| name != DROP) {
             names.push((DROP.into(), Meaning::Drop));
         }
         Words { names, titles, otherwise }

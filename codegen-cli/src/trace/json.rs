@@ -1,154 +1,209 @@
 //! Splits JSON Lines records.
 //!
-//! A log's lines have few shapes: the same keys in the same order, around other values. serde_json reads the first line
-//! of each shape. Later ones are only compared with the text between its values, which is several times as fast.
+//! A log's lines differ in their values, but the text from one value to the next, its *joint*, is one of a few. serde_json
+//! reads each line that has a new joint. The others are only compared with the joints that have followed each member,
+//! which is several times as fast, whichever members are left out and in whatever order they come.
 
 use super::cells::{Cells, Format, Record, after_line_end, first_line, not_utf8, scan};
 use super::schema::Column;
 use crate::error::{Error, Result};
-use crate::text::{named, quoted};
-use serde::de::IgnoredAny;
+use crate::text::quoted;
+use rustc_hash::FxHashMap;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-const MOST_SHAPES: usize = 32;
-/// The shape of a longer line is kept alone, since it may be large.
-const LONG_LINE: usize = 64 << 10;
+/// Past this many joints after one member, or bytes in all, what has been learnt is forgotten.
+const MOST_JOINTS: usize = 128;
+const MOST_BYTES: usize = 256 << 10;
+/// The member before a line's first, and after its last.
+const EDGE: usize = 0;
 
-/// JSON Lines, with the shapes met so far.
+/// JSON Lines, with the members met so far.
 pub struct JsonLines {
-    /// The dotted path of each column of the schema.
-    paths: Vec<String>,
-    shapes: Vec<Shape>,
-    latest: usize,
-    learnt: usize,
-}
-
-/// A line with holes for its values.
-struct Shape {
-    holes: Vec<Hole>,
-    /// The text after the last hole.
-    tail: Box<[u8]>,
-    /// Each hole's dotted path.
-    titles: Vec<String>,
-    /// For each column of the schema, its hole.
+    /// The dotted path of each column of the schema, as it is and in lower case.
+    paths: Vec<[String; 2]>,
+    members: Vec<Member>,
+    /// Their positions, by their keys. So the text of a joint says which comes next, and no choice is ever taken back.
+    numbers: FxHashMap<Keys, usize>,
+    bytes: usize,
+    /// In the latest record, the member of each cell, and the cell of each column.
+    met: Vec<usize>,
     positions: Vec<Option<usize>>,
 }
 
-struct Hole {
-    before: Box<[u8]>,
-    /// The bracket that opens its value, if that is an array or an object in which no column lies.
+/// The keys that lead to a value, from the outermost.
+type Keys = Vec<String>;
+
+/// A value in which no column lies.
+#[derive(Default)]
+struct Member {
+    keys: Keys,
+    /// The columns that it is, in some letter case.
+    columns: Vec<usize>,
+    joints: Vec<Joint>,
+}
+
+#[derive(PartialEq)]
+struct Joint {
+    text: Box<[u8]>,
+    /// The member whose value comes next.
+    next: usize,
+    /// The bracket that opens that value, if it is an array or an object.
     bracket: Option<u8>,
 }
 
 impl JsonLines {
     pub fn new(columns: &[Column]) -> JsonLines {
-        let paths = columns.iter().map(|column| column.title.clone()).collect();
-        JsonLines { paths, shapes: Vec::new(), latest: 0, learnt: 0 }
+        let paths = columns.iter().map(|column| [column.title.clone(), column.title.to_lowercase()]).collect();
+        let (numbers, met, positions) = (FxHashMap::default(), Vec::new(), vec![None; columns.len()]);
+        JsonLines { paths, members: vec![Member::default()], numbers, bytes: 0, met, positions }
     }
 
+    /// The record that `input` starts with, if it is all there and has no new joint; and whether a column came twice.
+    #[inline(always)]
+    fn fit(&mut self, input: &[u8], at_end: bool, cells: &mut Cells) -> Option<(Record, bool)> {
+        cells.clear();
+        self.met.clear();
+        self.positions.fill(None);
+        let (mut joints, mut at, mut has_rivals) = (self.members[EDGE].joints.iter(), 0, false);
+        loop {
+            let joint = joints.next()?;
+            let Some(start) = after(input, at, &joint.text) else { continue };
+            let member = &self.members[joint.next];
+            let end = match joint.bracket {
+                _ if joint.next == EDGE => match after_line_end(input, start, at_end) {
+                    Some(length) => return Some((Record { length, lines: 1, is_blank: false }, has_rivals)),
+                    None => continue,
+                },
+                None => scalar(input, start, !member.columns.is_empty(), cells),
+                Some(bracket) => nested(input, start, bracket, cells),
+            };
+            let Some(end) = end else { continue };
+            for &column in &member.columns {
+                has_rivals |= self.positions[column].replace(self.met.len()).is_some();
+            }
+            self.met.push(joint.next);
+            (joints, at) = (member.joints.iter(), end);
+        }
+    }
+
+    /// Gives each column the member that is spelt exactly so, if any is. Of a key that is repeated, the last counts.
     #[cold]
-    fn split_new_shape(&mut self, input: &[u8], at_end: bool, cells: &mut Cells) -> Result<Option<Record>> {
-        let Some((line, length)) = first_line(input, at_end) else { return Ok(None) };
-        if line.trim_ascii().is_empty() {
-            return Ok(Some(Record { length, lines: 1, is_blank: true }));
+    fn settle_rivals(&mut self) -> Result<()> {
+        for (column, [path, _]) in self.paths.iter().enumerate() {
+            let members = self.met.iter().map(|&member| &self.members[member]).enumerate();
+            let mut rivals = Vec::from_iter(members.filter(|(_, member)| member.columns.contains(&column)));
+            if rivals.len() > 1 && rivals.iter().any(|(_, member)| member.keys.join(".") == *path) {
+                rivals.retain(|(_, member)| member.keys.join(".") == *path);
+            }
+            if rivals.iter().any(|(_, member)| member.keys != rivals[0].1.keys) {
+                return Err(Error::new(format!("several fields are called {}", quoted(path))));
+            }
+            self.positions[column] = rivals.last().map(|&(cell, _)| cell);
         }
-        let shape = Shape::of(line, &self.paths)?;
-        let record = shape.fit(input, at_end, cells).ok_or_else(|| Error::new("this is not a JSON object"))?;
-        if line.len() > LONG_LINE {
-            self.shapes.clear();
-            self.learnt = 0;
+        Ok(())
+    }
+
+    /// Learns the joints of a line.
+    #[cold]
+    fn learn(&mut self, line: &[u8]) -> Result<()> {
+        let (text, mut values) = (str::from_utf8(line).map_err(|_| not_utf8())?, Vec::new());
+        self.find_values(text, text, &[], &mut values).map_err(|error| not_an_object(text, &error))?;
+        if self.bytes > MOST_BYTES {
+            (self.members, self.numbers, self.bytes) = (vec![Member::default()], FxHashMap::default(), 0);
         }
-        (self.latest, self.learnt) = (self.learnt % MOST_SHAPES, self.learnt + 1);
-        match self.shapes.get_mut(self.latest) {
-            Some(oldest) => *oldest = shape,
-            None => self.shapes.push(shape),
+        let (mut previous, mut end) = (EDGE, 0);
+        for (keys, range) in &values {
+            let next = *self.numbers.entry(keys.clone()).or_insert_with(|| {
+                let path = keys.join(".").to_lowercase();
+                let columns = (0..self.paths.len()).filter(|&column| self.paths[column][1] == path).collect();
+                self.members.push(Member { keys: keys.clone(), columns, joints: Vec::new() });
+                self.members.len() - 1
+            });
+            let bracket = Some(line[range.start]).filter(|first| b"[{".contains(first));
+            self.add_joint(previous, Joint { text: line[end..range.start].into(), next, bracket });
+            (previous, end) = (next, range.end);
         }
-        Ok(Some(record))
+        self.add_joint(previous, Joint { text: line[end..].into(), next: EDGE, bracket: None });
+        Ok(())
+    }
+
+    fn add_joint(&mut self, member: usize, joint: Joint) {
+        let joints = &mut self.members[member].joints;
+        if !joints.contains(&joint) {
+            self.bytes += if joints.len() < MOST_JOINTS { joint.text.len() } else { MOST_BYTES };
+            joints.push(joint);
+        }
+    }
+
+    /// Lists the values of `object`, which is at `outer` in `line`, and of the objects in it that paths lead into.
+    fn find_values(
+        &self,
+        line: &str,
+        object: &str,
+        outer: &[String],
+        found: &mut Vec<(Keys, Range<usize>)>,
+    ) -> serde_json::Result<()> {
+        let mut parser = serde_json::Deserializer::from_str(object);
+        let members = parser.deserialize_map(InOrder)?;
+        parser.end()?;
+        for (key, value) in members {
+            let (keys, value) = (Vec::from_iter(outer.iter().cloned().chain([key])), value.get());
+            let leads_in = |inside: String| self.paths.iter().any(|[_, path]| path.starts_with(&inside));
+            if value.starts_with('{') && leads_in(keys.join(".").to_lowercase() + ".") {
+                self.find_values(line, value, &keys, found)?;
+            } else {
+                let start = value.as_ptr().addr() - line.as_ptr().addr();
+                found.push((keys, start..start + value.len()));
+            }
+        }
+        Ok(())
     }
 }
 
 impl Format for JsonLines {
     #[inline]
     fn split(&mut self, input: &[u8], at_end: bool, cells: &mut Cells) -> Result<Option<Record>> {
-        for shape in (self.latest..self.shapes.len()).chain(0..self.latest) {
-            if let Some(record) = self.shapes[shape].fit(input, at_end, cells) {
-                self.latest = shape;
-                return Ok(Some(record));
+        for has_learnt in [false, true] {
+            if let Some((record, has_rivals)) = self.fit(input, at_end, cells) {
+                return if has_rivals { self.settle_rivals().map(|()| Some(record)) } else { Ok(Some(record)) };
+            }
+            match first_line(input, at_end) {
+                None => return Ok(None),
+                Some((line, length)) if line.trim_ascii().is_empty() => {
+                    return Ok(Some(Record { length, lines: 1, is_blank: true }));
+                }
+                Some((line, _)) if !has_learnt => self.learn(line)?,
+                Some(_) => {}
             }
         }
-        self.split_new_shape(input, at_end, cells)
+        Err(Error::new("this is not a JSON object"))
     }
 
     #[inline]
     fn position(&self, column: usize) -> Option<usize> {
-        self.shapes[self.latest].positions[column]
+        self.positions[column]
     }
 
-    fn titles(&self) -> &[String] {
-        &self.shapes[self.latest].titles
+    fn titles(&self) -> Vec<String> {
+        self.met.iter().map(|&member| self.members[member].keys.join(".")).collect()
     }
 }
 
-impl Shape {
-    fn of(line: &[u8], paths: &[String]) -> Result<Shape> {
-        let text = str::from_utf8(line).map_err(|_| not_utf8())?;
-        let mut values = Vec::new();
-        find_values(text, text, "", paths, &mut values).map_err(|error| not_an_object(text, &error))?;
-        values.sort_by_key(|(_, range)| range.start);
-        let (mut holes, mut titles, mut end) = (Vec::new(), Vec::new(), 0);
-        for (title, range) in values {
-            let bracket = Some(line[range.start]).filter(|first| b"[{".contains(first));
-            holes.push(Hole { before: line[end..range.start].into(), bracket });
-            titles.push(title);
-            end = range.end;
-        }
-        let position = |path: &String| match named(path, titles.iter().zip(0..))[..] {
-            [] => Ok(None),
-            [hole] => Ok(Some(hole)),
-            _ => Err(Error::new(format!("several fields are called {}", quoted(path)))),
-        };
-        let positions = paths.iter().map(position).collect::<Result<_>>()?;
-        Ok(Shape { holes, tail: line[end..].into(), titles, positions })
+/// Reads all the members of an object, repeated ones too.
+struct InOrder;
+
+impl<'a> Visitor<'a> for InOrder {
+    type Value = Vec<(String, &'a RawValue)>;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a map")
     }
 
-    /// The record that `input` starts with, if it is all there and has this shape.
-    #[inline]
-    fn fit(&self, input: &[u8], at_end: bool, cells: &mut Cells) -> Option<Record> {
-        cells.clear();
-        let mut at = 0;
-        for hole in &self.holes {
-            at = after(input, at, &hole.before)?;
-            at = match hole.bracket {
-                None => scalar(input, at, cells)?,
-                Some(bracket) => nested(input, at, bracket, cells)?,
-            };
-        }
-        let length = after_line_end(input, after(input, at, &self.tail)?, at_end)?;
-        Some(Record { length, lines: 1, is_blank: false })
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> std::result::Result<Self::Value, M::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
     }
-}
-
-/// Lists the values of `object`, a part of `line`, and of the objects in it that `paths` lead into.
-fn find_values(
-    line: &str,
-    object: &str,
-    prefix: &str,
-    paths: &[String],
-    found: &mut Vec<(String, Range<usize>)>,
-) -> serde_json::Result<()> {
-    for (key, value) in serde_json::from_str::<BTreeMap<String, &RawValue>>(object)? {
-        let (path, value) = (format!("{prefix}{key}"), value.get());
-        let leads_in = |inside: String| paths.iter().any(|path| path.to_lowercase().starts_with(&inside));
-        if value.starts_with('{') && leads_in(path.to_lowercase() + ".") {
-            find_values(line, value, &(path + "."), paths, found)?;
-        } else {
-            let start = value.as_ptr().addr() - line.as_ptr().addr();
-            found.push((path, start..start + value.len()));
-        }
-    }
-    Ok(())
 }
 
 fn not_an_object(line: &str, error: &serde_json::Error) -> Error {
@@ -176,14 +231,14 @@ fn after(input: &[u8], at: usize, text: &[u8]) -> Option<usize> {
 
 /// Adds the string, number, boolean or `null` at `start` to `cells`, and says where it ends.
 #[inline]
-fn scalar(input: &[u8], start: usize, cells: &mut Cells) -> Option<usize> {
+fn scalar(input: &[u8], start: usize, is_read: bool, cells: &mut Cells) -> Option<usize> {
     let rest = &input[start..];
     let word = rest.first_chunk::<4>();
     // Booleans are as good as random, so telling them apart must not take a branch.
     let (is_true, is_false) = (word == Some(b"true"), (word == Some(b"fals")) & (rest.get(4) == Some(&b'e')));
     let length = match rest.first()? {
         _ if is_true | is_false => 4 + usize::from(is_false),
-        b'"' => return string(input, start, cells),
+        b'"' => return string(input, start, is_read, cells),
         b'-' | b'0'..=b'9' => {
             rest.iter().position(|byte| !matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+' | b'e' | b'E'))?
         }
@@ -198,14 +253,14 @@ fn scalar(input: &[u8], start: usize, cells: &mut Cells) -> Option<usize> {
 }
 
 #[inline]
-fn string(input: &[u8], open: usize, cells: &mut Cells) -> Option<usize> {
+fn string(input: &[u8], open: usize, is_read: bool, cells: &mut Cells) -> Option<usize> {
     let stop = scan(input, open + 1, *b"\"\\", b' ');
     if *input.get(stop)? == b'"' {
         cells.push(open + 1..stop);
         return Some(stop + 1);
     }
-    let Some((text, length)) = leading_value::<String>(&input[open..]) else {
-        // Half a surrogate pair, as a message that was cut short can have, stays as it is written.
+    let Some((text, length)) = is_read.then(|| leading_value::<String>(&input[open..])).flatten() else {
+        // What nobody reads stays as it is written. So does half a surrogate pair, as a message that was cut short has.
         let (IgnoredAny, length) = leading_value(&input[open..])?;
         cells.push(open + 1..open + length - 1);
         return Some(open + length);

@@ -155,6 +155,27 @@ fn append_digits(input: &[u8], mut number: u64) -> Option<(u64, &[u8])> {
     }
 }
 
+/// Writes `digits` with `mark` before the last `places` of them. Zeros at the end are left out, or added, so that at
+/// `least` so many places remain.
+pub fn write_decimal(out: &mut String, digits: u128, places: usize, least: usize, mark: char) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = match u64::try_from(digits) {
+        Ok(short) => buffer.format(short),
+        Err(_) => buffer.format(digits),
+    };
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+    let significant = &fraction[..fraction.bytes().rposition(|digit| digit != b'0').map_or(0, |last| last + 1)];
+    let leading = if significant.is_empty() { 0 } else { places - fraction.len() };
+    let zeros = |out: &mut String, count| (0..count).for_each(|_| out.push('0'));
+    out.push_str(if whole.is_empty() { "0" } else { whole });
+    if significant.len() + least > 0 {
+        out.push(mark);
+        zeros(out, leading);
+        out.push_str(significant);
+        zeros(out, least.saturating_sub(leading + significant.len()));
+    }
+}
+
 /// An exact number: `digits` times ten to the `exponent`.
 #[derive(Clone, Copy)]
 pub struct Decimal {

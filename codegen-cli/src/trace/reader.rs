@@ -73,7 +73,7 @@ impl Reader {
             return self.read_rows(JsonLines::new(&self.decoder.schema.columns), None, window);
         }
         let table = self.read_head(window)?;
-        let signals = Signals::of(&table, &self.decoder.schema, window.follows_crlf());
+        let signals = Signals::of(&table, &self.decoder, window.follows_crlf());
         self.read_rows(table, signals, window)
     }
 
@@ -157,11 +157,8 @@ impl Reader {
     }
 
     fn empty_batch(&self) -> Batch {
-        let schema = &self.decoder.schema;
-        let mut batch =
-            self.spares.try_recv().unwrap_or_else(|_| Batch::new(schema.properties.len(), schema.blank_row.len()));
+        let mut batch = self.spares.try_recv().unwrap_or_else(|_| Batch::new(self.decoder.schema.blank_row.clone()));
         batch.clear();
-        batch.rows_before = self.decoder.census.rows;
         batch
     }
 

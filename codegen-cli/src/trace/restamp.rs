@@ -1,87 +1,101 @@
 //! Writes a stamp as a time cell, after the model of another cell of the trace: in the same unit or zone, with the
 //! same marks, and with at least as many decimal places. Reading the result gives the stamp back exactly.
 
-use super::stamp::{self, Notation, SECOND, Stamp};
+use super::number::write_decimal;
+use super::stamp::{self, DATE, Notation, SECOND, Stamp, Stamps};
 use crate::error::{Error, Result};
 use jiff::fmt::strtime::{self, BrokenDownTime};
 use jiff::tz::Offset;
 
 const DAY: Stamp = 86_400 * SECOND;
-/// The length of `2026-03-29`.
-const DATE: usize = 10;
 
 /// How a trace writes its times.
 pub struct Style<'a> {
     pub notation: Notation,
-    /// From `--time-format`.
-    pub format: Option<&'a str>,
+    /// What has read the model last.
+    pub stamps: &'a Stamps,
     /// The decimal mark of numbers.
     pub decimal: char,
 }
 
 impl Style<'_> {
-    /// `stamp`, written like `model`.
-    pub fn write(&self, stamp: Stamp, model: &str) -> Result<String> {
+    /// Adds `stamp` to `out`, written like `model`.
+    pub fn write(&self, stamp: Stamp, model: &str, out: &mut String) -> Result<()> {
         let time = || self.notation.show(stamp);
-        let off_the_calendar = || Error::new(format!("{} is past the end of the calendar", time()));
-        match (self.notation, self.format) {
-            (Notation::TimeOfDay, _) if stamp >= DAY => {
-                Err(Error::new(format!("{} is on the next day", time()))
-                    .help("a trace that passes midnight needs dates"))
+        match (self.notation, &self.stamps.format, &self.stamps.day) {
+            (Notation::TimeOfDay, ..) if stamp >= DAY => {
+                let help = "a trace that passes midnight needs dates";
+                return Err(Error::new(format!("{} is on the next day", time())).help(help));
             }
-            (_, Some(format)) => formatted(stamp, model, format).ok_or_else(|| {
+            (_, Some(format), _) => out.push_str(&formatted(stamp, model, format).ok_or_else(|| {
                 Error::new(format!("`--time-format` cannot write {} exactly", time()))
                     .help("`%S%.f` reads and writes seconds with any fraction, or none")
-            }),
-            (Notation::Number(unit), _) => Ok(number(stamp, unit, places(model, self.decimal), self.decimal)),
-            (Notation::TimeOfDay, _) => Ok(time_of_day(stamp, model)),
-            _ => date(stamp, model).ok_or_else(off_the_calendar),
+            })?),
+            (Notation::Number(unit), ..) => number(stamp, unit, places(model, self.decimal), self.decimal, out),
+            (Notation::TimeOfDay, ..) => time_of_day(stamp as u64, model, out),
+            (_, _, Some(day)) if (0..DAY).contains(&(stamp - day.midnight)) => {
+                out.push_str(&day.before);
+                time_of_day(
+                    (stamp - day.midnight) as u64,
+                    &model[day.before.len()..model.len() - day.after.len()],
+                    out,
+                );
+                out.push_str(&day.after);
+            }
+            _ => date(stamp, model, out)
+                .ok_or_else(|| Error::new(format!("{} is past the end of the calendar", time())))?,
         }
+        Ok(())
     }
 }
 
 /// The digits after `mark`, if nothing else follows them.
 fn places(model: &str, mark: char) -> usize {
-    let fraction = model.rsplit_once(mark).map_or("", |(_, fraction)| fraction);
-    if fraction.bytes().all(|byte| byte.is_ascii_digit()) { fraction.len() } else { 0 }
+    let digits = model.bytes().rev().take_while(u8::is_ascii_digit).count();
+    if model[..model.len() - digits].ends_with(mark) { digits } else { 0 }
 }
 
 /// So many `unit`s, with the fewest places from `least` on that round to `stamp`. Minutes and hours may never end.
-fn number(stamp: Stamp, unit: u64, least: usize, mark: char) -> String {
+fn number(stamp: Stamp, unit: u64, least: usize, mark: char, out: &mut String) {
+    out.extend((stamp < 0).then_some('-'));
+    if unit <= SECOND as u64 {
+        return write_decimal(out, stamp.unsigned_abs(), unit.ilog10() as usize, least, mark);
+    }
     let (nanos, unit) = (stamp.unsigned_abs(), u128::from(unit));
     let nearest = |number: u128, divisor: u128| (number + divisor / 2) / divisor;
     let (mut places, mut power) = (0, 1);
     while nearest(nearest(nanos * power, unit) * unit, power) != nanos {
         (places, power) = (places + 1, power * 10);
     }
-    let (digits, sign) = (nearest(nanos * power, unit), if stamp < 0 { "-" } else { "" });
-    let fraction = if places == 0 { String::new() } else { format!("{:0places$}", digits % power) };
-    match places.max(least) {
-        0 => format!("{sign}{digits}"),
-        places => format!("{sign}{}{mark}{fraction:0<places$}", digits / power),
+    write_decimal(out, nearest(nanos * power, unit), places, least, mark);
+}
+
+fn time_of_day(nanos: u64, model: &str, out: &mut String) {
+    let (minutes, rest) = (nanos / (60 * SECOND as u64), nanos % (60 * SECOND as u64));
+    let digit = |digit: u64| char::from(b'0' + digit as u8);
+    out.extend((minutes >= 600 || model.as_bytes().get(1) != Some(&b':')).then(|| digit(minutes / 600)));
+    out.extend([digit(minutes / 60 % 10), ':', digit(minutes % 60 / 10), digit(minutes % 10)]);
+    if rest > 0 || model.matches(':').count() != 1 {
+        let mark = if model.contains(',') { ',' } else { '.' };
+        out.push_str(if rest < 10 * SECOND as u64 { ":0" } else { ":" });
+        write_decimal(out, rest.into(), 9, places(model, mark), mark);
     }
 }
 
-fn time_of_day(nanos: Stamp, model: &str) -> String {
-    let (minutes, rest) = (nanos / (60 * SECOND), nanos % (60 * SECOND));
-    let width = if model.find(':') == Some(1) { 1 } else { 2 };
-    let text = format!("{:0width$}:{:02}", minutes / 60, minutes % 60);
-    if rest == 0 && model.matches(':').count() == 1 {
-        return text;
-    }
-    let (mark, zero) = (if model.contains(',') { ',' } else { '.' }, if rest < 10 * SECOND { "0" } else { "" });
-    format!("{text}:{zero}{}", number(rest, SECOND as u64, places(model, mark), mark))
-}
-
-fn date(stamp: Stamp, model: &str) -> Option<String> {
+fn date(stamp: Stamp, model: &str, out: &mut String) -> Option<()> {
     let offset = stamp::date(model).ok()?.1.unwrap_or(Offset::UTC);
-    let day = offset.to_datetime(stamp::instant(stamp)?).date();
-    let nanos = (stamp + Stamp::from(offset.seconds()) * SECOND).rem_euclid(DAY);
-    let Some(rest) = model.get(DATE + 1..).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())) else {
-        return Some(format!("{day}T{}{}", time_of_day(nanos, ""), model.get(DATE..)?));
-    };
-    let zone = rest.trim_start_matches(|c: char| c.is_ascii_digit() || ":.,".contains(c));
-    Some(format!("{day}{}{}{zone}", model.get(DATE..=DATE)?, time_of_day(nanos, rest.strip_suffix(zone)?)))
+    let (separator, time, zone) =
+        match model.get(DATE + 1..).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())) {
+            Some(rest) => {
+                let zone = rest.trim_start_matches(|c: char| c.is_ascii_digit() || ":.,".contains(c));
+                (model.get(DATE..=DATE)?, rest.strip_suffix(zone)?, zone)
+            }
+            None => ("T", "", model.get(DATE..)?),
+        };
+    out.push_str(&format!("{}{separator}", offset.to_datetime(stamp::instant(stamp)?).date()));
+    time_of_day((stamp + Stamp::from(offset.seconds()) * SECOND).rem_euclid(DAY) as u64, time, out);
+    out.push_str(zone);
+    Some(())
 }
 
 fn formatted(stamp: Stamp, model: &str, format: &str) -> Option<String> {

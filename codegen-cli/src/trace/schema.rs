@@ -6,6 +6,8 @@ use crate::spec::Spec;
 use crate::text::{list, quoted};
 use enforce_compiler::Plan;
 use enforce_compiler::plan::{InputKind, Type, Value};
+use std::ops::Range;
+use std::sync::Arc;
 
 /// A column that some property reads.
 #[derive(Clone)]
@@ -19,7 +21,7 @@ pub struct Column {
 }
 
 /// One value that an event carries.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Read {
     pub column: usize,
     /// Its position among a row's values.
@@ -31,9 +33,11 @@ pub struct Read {
 /// What one property reads.
 #[derive(Clone)]
 pub struct Reads {
+    /// Its part of a row's values. Properties with the same inputs share it.
+    pub inputs: Range<usize>,
     /// For each of its events.
     pub by_event: Vec<Vec<Read>>,
-    /// Its key, if that is an `id`.
+    /// What a `drop` row can end.
     pub ids: Vec<Read>,
 }
 
@@ -46,8 +50,8 @@ pub struct Schema {
     /// Whether every row must have a time.
     pub needs_time: bool,
     pub properties: Vec<Reads>,
-    /// A row's values before any is read: the inputs of each property in turn.
-    pub blank_row: Vec<Value>,
+    /// A row's values before any is read.
+    pub blank_row: Arc<[Value]>,
 }
 
 impl Schema {
@@ -55,9 +59,11 @@ impl Schema {
     pub fn new(spec: &Spec, options: &TraceOptions, wants_time: bool) -> Result<Schema> {
         check_names(spec, options)?;
         let (mut schema, plans) = (Schema::default(), spec.plans());
+        let mut slots = Vec::new();
         for plan in &plans {
-            schema.add_property(plan, options);
+            schema.add_property(plan, options, &mut slots);
         }
+        schema.blank_row = slots.iter().map(|(_, ty, _)| ty.zero()).collect();
         let has_events = plans.iter().any(|plan| plan.has_events());
         if has_events || schema.properties.iter().any(|reads| !reads.ids.is_empty()) {
             schema.event = Some(schema.add_column("event", None, has_events, options));
@@ -74,21 +80,22 @@ impl Schema {
         self.columns.iter().position(|column| column.name == name)
     }
 
-    fn add_property(&mut self, plan: &Plan, options: &TraceOptions) {
-        let mut inputs = Vec::new();
-        for input in &plan.inputs {
+    /// For each of a row's values, `slots` has its column, its type and whether it is a key.
+    fn add_property(&mut self, plan: &Plan, options: &TraceOptions, slots: &mut Vec<(usize, Type, bool)>) {
+        let own = Vec::from_iter(plan.inputs.iter().map(|input| {
             let column = self.add_column(&input.name, input.title.as_deref(), input.kind == InputKind::Signal, options);
-            inputs.push(Read {
-                column,
-                slot: self.blank_row.len(),
-                ty: input.ty,
-                is_key: input.kind == InputKind::Key,
-            });
-            self.blank_row.push(input.ty.zero());
-        }
+            (column, input.ty, input.kind == InputKind::Key)
+        }));
+        let first = (0..=slots.len()).find(|&first| slots[first..].starts_with(&own)).unwrap_or_else(|| {
+            slots.extend(&own);
+            slots.len() - own.len()
+        });
+        let read = |(&(column, ty, is_key), slot)| Read { column, slot, ty, is_key };
+        let inputs = Vec::from_iter(own.iter().zip(first..).map(read));
         let by_event = plan.events.iter().map(|event| event.arguments.iter().map(|one| inputs[one.input]).collect());
-        let ids = inputs.iter().copied().filter(|read| read.is_key && read.ty == Type::Id).collect();
-        self.properties.push(Reads { by_event: by_event.collect(), ids });
+        let ids =
+            inputs.iter().copied().filter(|read| read.ty == Type::Id && (read.is_key || plan.tables_ids())).collect();
+        self.properties.push(Reads { inputs: first..first + own.len(), by_event: by_event.collect(), ids });
     }
 
     fn add_column(&mut self, name: &str, title: Option<&str>, essential: bool, options: &TraceOptions) -> usize {

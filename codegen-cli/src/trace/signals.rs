@@ -3,12 +3,11 @@
 //! With no `event` column every row is read in the same way, so each cell can be parsed as it is met, which also finds
 //! its end. A row that is in any way unusual, or wrong, is left to `table` and `decode`.
 
-use super::batch::{Batch, Entry};
+use super::batch::{Batch, Entry, Place};
 use super::cells::scan;
 use super::decode::Decoder;
-use super::events::Meaning;
 use super::number::{self, Marks};
-use super::schema::{Read, Schema};
+use super::schema::Read;
 use super::stamp::{Stamp, Stamps};
 use super::table::Table;
 use super::value;
@@ -86,13 +85,13 @@ struct Conventions<'a> {
 
 impl Signals {
     /// Nothing if rows have events, or some column is missing.
-    pub fn of(table: &Table, schema: &Schema, has_crlf: bool) -> Option<Signals> {
+    pub fn of(table: &Table, Decoder { schema, kinds, .. }: &Decoder, has_crlf: bool) -> Option<Signals> {
         schema.event.is_none().then_some(())?;
         let (mut by_cell, separator) = (vec![Vec::new(); table.titles.len()], table.splitter.separator);
         if let Some(cell) = schema.time.and_then(|column| table.positions[column]) {
             by_cell[cell].push(Purpose::Time);
         }
-        for &read in schema.properties.iter().flat_map(|reads| &reads.by_event[0]) {
+        for &read in &kinds.nameless.reads {
             by_cell[table.positions[read.column]?].push(Purpose::Value(read));
         }
         let mut uses = Vec::new();
@@ -117,25 +116,26 @@ impl Signals {
             self.pause -= 1;
             return;
         }
-        let Decoder { schema, marks, stamps, census, stamp: latest, .. } = decoder;
+        let Decoder { schema, marks, stamps, census, kinds, stamp: latest } = decoder;
         let (input, text_start, first) = (window.bytes(), batch.text.len(), batch.entries.len());
         let mut conventions = Conventions { place_values: stamps.plain_place_values(*marks), stamps, marks: *marks };
-        let (mut values, rows, entries) = batch.room(input.len() / self.blank_length, &schema.blank_row);
+        let (mut values, rows, entries) = batch.room(input.len() / self.blank_length);
         let (mut rest, mut stamp, inputs) = (input, *latest, schema.blank_row.len());
-        for line in window.line..window.line + rows as u64 {
+        for (line, row) in (window.line..window.line + rows as u64).zip(census.rows + 1..) {
             let (own, later) = values.split_at_mut(inputs);
             let Some(next) = self.row(rest, own, &mut stamp, &mut conventions) else { break };
             (rest, values) = (next, later);
             entries.push(Entry {
                 stamp,
-                line,
+                place: Place { row, line },
+                kind: kinds.nameless,
                 text_end: if keeps_text { text_start + input.len() - rest.len() } else { 0 },
             });
         }
         let (rows, length) = ((batch.entries.len() - first) as u64, input.len() - rest.len());
-        batch.meanings.resize(batch.entries.len() * schema.properties.len(), Meaning::Step(0));
         batch.text.extend_from_slice(&input[..if keeps_text { length } else { 0 }]);
-        census.steps.iter_mut().chain([&mut census.rows]).for_each(|count| *count += rows);
+        census.rows += rows;
+        census.has_steps.iter_mut().for_each(|has_steps| *has_steps |= rows > 0);
         *latest = batch.entries.last().map_or(*latest, |entry| entry.stamp);
         self.pause = if rows == 0 { PAUSE } else { 0 };
         window.consume(length, rows);

@@ -8,8 +8,11 @@ use jiff::civil::{self, DateTime};
 use jiff::fmt::{strtime, temporal::Pieces};
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
+use std::fmt::Write;
 
 pub const SECOND: i128 = 1_000_000_000;
+/// The length of `2026-03-29`.
+pub const DATE: usize = 10;
 
 /// Nanoseconds on the trace's own scale.
 pub type Stamp = i128;
@@ -34,13 +37,47 @@ pub struct Stamps {
     pub format: Option<String>,
     /// That of the first time read.
     pub notation: Option<Notation>,
+    /// That of the latest date.
+    pub day: Option<Day>,
+}
+
+/// What the times of one day have in common: all but their time of day.
+#[derive(Clone)]
+pub struct Day {
+    pub before: String,
+    pub after: String,
+    pub midnight: Stamp,
+}
+
+impl Day {
+    /// The nanoseconds since midnight, if `cell` is of this day.
+    #[inline]
+    fn read(&self, cell: &[u8]) -> Option<u64> {
+        let (nanos, after) = leading_time(cell.strip_prefix(self.before.as_bytes())?)?;
+        (after == self.after.as_bytes()).then_some(nanos)
+    }
+}
+
+/// The nanoseconds of the `06:55:46` or `06:55:46.25` that `text` starts with, and what follows it.
+#[inline]
+fn leading_time(text: &[u8]) -> Option<(u64, &[u8])> {
+    let (&[h1, h2, b':', m1, m2, b':', s1, s2], mut rest) = text.split_first_chunk()? else { return None };
+    let digit = |byte: u8| Some(u64::from(byte.wrapping_sub(b'0'))).filter(|&digit| digit < 10);
+    let pair = |tens, ones, limit| Some(digit(tens)? * 10 + digit(ones)?).filter(|&number| number < limit);
+    let mut nanos = (pair(h1, h2, 24)? * 3600 + pair(m1, m2, 60)? * 60 + pair(s1, s2, 60)?) * SECOND as u64;
+    if let [b'.' | b',', fraction @ ..] = rest {
+        let places = fraction.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count();
+        nanos += number::plain(&fraction[..places])?.0 * 10u64.pow(9 - places as u32);
+        rest = &fraction[places..];
+    }
+    Some((nanos, rest))
 }
 
 impl Stamps {
     pub fn new(unit: u64, format: Option<String>) -> Stamps {
         let place_value = |places| Some(10u64.pow(places as u32)).filter(|&power| unit.is_multiple_of(power));
         let place_values = std::array::from_fn(|places| place_value(places).map_or(0, |power| unit / power));
-        Stamps { unit, place_values, format, notation: None }
+        Stamps { unit, place_values, format, notation: None, day: None }
     }
 
     #[inline(always)]
@@ -54,6 +91,16 @@ impl Stamps {
         self.read_any(cell, marks)
     }
 
+    /// Makes [`day`](Self::day) that of `cell`, or nothing.
+    pub fn learn_day(&mut self, cell: &str) {
+        if self.day.as_ref().is_none_or(|day| day.read(cell.as_bytes()).is_none()) {
+            self.day = None;
+            if cell.contains(':') {
+                _ = self.read_any(cell.as_bytes(), &mut Marks::new(None));
+            }
+        }
+    }
+
     /// For each number of decimal places, what to multiply a [plain](number::plain) time's digits by; 0 if it must be
     /// [read](Self::read).
     pub fn plain_place_values(&self, marks: Marks) -> [u64; 20] {
@@ -64,6 +111,9 @@ impl Stamps {
 
     #[inline(never)]
     fn read_any(&mut self, cell: &[u8], marks: &mut Marks) -> Result<Stamp> {
+        if let Some(stamp) = self.day.as_ref().and_then(|day| Some(day.midnight + Stamp::from(day.read(cell)?))) {
+            return Ok(stamp);
+        }
         let text = str::from_utf8(cell).map_err(|_| not_utf8())?.trim();
         let (notation, stamp) = match &self.format {
             _ if text.is_empty() => return Err(Error::new("the time is empty")),
@@ -71,7 +121,10 @@ impl Stamps {
             None => self.recognised(text, marks)?,
         };
         match *self.notation.get_or_insert(notation) {
-            first if first == notation => Ok(stamp),
+            first if first == notation => {
+                self.note_day(text, notation, stamp);
+                Ok(stamp)
+            }
             first => Err(Error::new(format!(
                 "{} is {}, but the first time is {}",
                 quoted(text),
@@ -79,6 +132,19 @@ impl Stamps {
                 first.name()
             ))),
         }
+    }
+
+    fn note_day(&mut self, text: &str, notation: Notation, stamp: Stamp) -> Option<()> {
+        let (before, time) = match notation {
+            _ if self.format.is_some() => return None,
+            Notation::Number(_) => return None,
+            Notation::TimeOfDay => ("", text),
+            Notation::ZonedDate | Notation::LocalDate => text.split_at_checked(DATE + 1)?,
+        };
+        let (nanos, after) = leading_time(time.as_bytes())?;
+        let after = time[time.len() - after.len()..].into();
+        self.day = Some(Day { before: before.into(), after, midnight: stamp - Stamp::from(nanos) });
+        Some(())
     }
 
     fn recognised(&self, text: &str, marks: &mut Marks) -> Result<(Notation, Stamp)> {
@@ -172,20 +238,26 @@ impl Notation {
 
     /// `stamp` in this notation. A zoned date is given in UTC, and a number in the trace's unit if that is exact.
     pub fn show(self, stamp: Stamp) -> String {
-        match (self, instant(stamp)) {
-            (Notation::ZonedDate, Some(instant)) => instant.to_string(),
-            (Notation::LocalDate, Some(instant)) => Offset::UTC.to_datetime(instant).to_string(),
-            (Notation::TimeOfDay, Some(instant)) => Offset::UTC.to_datetime(instant).time().to_string(),
-            _ => self.show_number(stamp),
-        }
+        let mut text = String::new();
+        self.write(stamp, &mut text);
+        text
     }
 
-    fn show_number(self, stamp: Stamp) -> String {
-        let is_own = |&&(_, nanos): &&(&str, u64)| self == Notation::Number(nanos) && i128::from(nanos) < SECOND;
-        let (name, unit) = *enforce_compiler::plan::UNITS.iter().find(is_own).unwrap_or(&("s", SECOND as u64));
-        let (sign, magnitude, places) =
-            (if stamp < 0 { "-" } else { "" }, stamp.unsigned_abs(), unit.ilog10() as usize);
-        let number = format!("{}.{:0places$}", magnitude / u128::from(unit), magnitude % u128::from(unit));
-        format!("{sign}{}{name}", number.trim_end_matches('0').trim_end_matches('.'))
+    /// Adds the same to `out`.
+    pub fn write(self, stamp: Stamp, out: &mut String) {
+        let instant = if let Notation::Number(_) = self { None } else { instant(stamp) };
+        _ = match (self, instant) {
+            (Notation::ZonedDate, Some(instant)) => write!(out, "{instant}"),
+            (Notation::LocalDate, Some(instant)) => write!(out, "{}", Offset::UTC.to_datetime(instant)),
+            (Notation::TimeOfDay, Some(instant)) => write!(out, "{}", Offset::UTC.to_datetime(instant).time()),
+            _ => {
+                let is_own =
+                    |&&(_, nanos): &&(&str, u64)| self == Notation::Number(nanos) && i128::from(nanos) < SECOND;
+                let (name, unit) = *enforce_compiler::plan::UNITS.iter().find(is_own).unwrap_or(&("s", SECOND as u64));
+                out.extend((stamp < 0).then_some('-'));
+                number::write_decimal(out, stamp.unsigned_abs(), unit.ilog10() as usize, 0, '.');
+                out.write_str(name)
+            }
+        };
     }
 }

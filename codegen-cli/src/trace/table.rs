@@ -6,7 +6,6 @@
 use super::cells::{Cells, Format, Record, after_line_end, marks_in, scan};
 use crate::error::{Error, Result};
 use crate::text::count;
-use memchr::{memchr, memchr_iter};
 
 /// A table whose header has been found.
 #[derive(Clone)]
@@ -33,8 +32,8 @@ impl Format for Table {
         self.positions[column]
     }
 
-    fn titles(&self) -> &[String] {
-        &self.titles
+    fn titles(&self) -> Vec<String> {
+        self.titles.clone()
     }
 }
 
@@ -144,21 +143,20 @@ impl Splitter {
         at
     }
 
-    #[inline(never)]
+    #[inline]
     fn quoted(&self, input: &[u8], open: usize, at_end: bool, cells: &mut Cells) -> Result<Quoted> {
         let unclosed = || Error::new("a quote is never closed").help("a quote inside a quoted cell is written twice");
-        let (mut at, mut has_escapes) = (open + 1, false);
-        let close = loop {
-            let Some(offset) = memchr(b'"', &input[at..]) else {
-                return if at_end { Err(unclosed()) } else { Ok(Quoted::Incomplete) };
-            };
-            if input.get(at + offset + 1) != Some(&b'"') {
-                break at + offset;
+        let (mut close, mut has_escapes, mut lines) = (open + 1, false, 0);
+        loop {
+            close = scan(input, close, *b"\"\n", 0);
+            match input[close..] {
+                [] => return if at_end { Err(unclosed()) } else { Ok(Quoted::Incomplete) },
+                [b'\n', ..] => (close, lines) = (close + 1, lines + 1),
+                [_, b'"', ..] => (close, has_escapes) = (close + 2, true),
+                _ => break,
             }
-            (at, has_escapes) = (at + offset + 2, true);
-        };
+        }
         let (text, end) = (&input[open + 1..close], self.after_spaces(input, close + 1));
-        let lines = memchr_iter(b'\n', text).count() as u64;
         if input.get(end).is_some_and(|&byte| ![self.separator, b'\n', b'\r'].contains(&byte)) {
             return if lines == 0 { Ok(Quoted::Text) } else { Err(unclosed()) };
         }

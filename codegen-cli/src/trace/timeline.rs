@@ -101,18 +101,6 @@ impl Timeline {
         u64::try_from(stamp - origin).map(Time::from_nanos).map_err(|_| self.out_of_range(stamp, origin))
     }
 
-    /// The times of the first of these stamps, as far as they are in order, and in need of no check or decision.
-    pub(super) fn plain_times(&self, stamps: impl ExactSizeIterator<Item = Stamp>) -> Vec<Time> {
-        let Some(origin) = self.origin.filter(|_| self.slack == 0) else { return Vec::new() };
-        let (mut times, mut latest) =
-            (Vec::with_capacity(stamps.len()), u64::try_from(self.latest.0 - origin).unwrap_or(0));
-        times.extend(stamps.map_while(|stamp| {
-            latest = u64::try_from(stamp - origin).ok().filter(|&nanos| nanos >= latest)?;
-            Some(Time::from_nanos(latest))
-        }));
-        times
-    }
-
     #[cold]
     fn choose_origin(&self, first: Stamp) -> Result<Stamp> {
         match (&self.start, self.notation, &self.depends_on_start) {
@@ -149,6 +137,13 @@ impl Timeline {
 
     /// `time` as the trace would write it.
     pub fn show(&self, time: Time) -> String {
-        self.notation.show(self.stamp(time).unwrap_or(time.as_nanos().into()))
+        let mut text = String::new();
+        self.write(time, &mut text);
+        text
+    }
+
+    /// Adds the same to `out`.
+    pub fn write(&self, time: Time, out: &mut String) {
+        self.notation.write(self.stamp(time).unwrap_or(time.as_nanos().into()), out);
     }
 }

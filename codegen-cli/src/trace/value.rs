@@ -62,19 +62,18 @@ fn spelt_boolean(cell: &[u8]) -> Result<bool> {
     }
 }
 
-/// The opposite of the boolean in `cell`, spelt in the same way and the same letter case.
-pub fn negated(cell: &str) -> String {
+/// Makes `word` the opposite of the boolean in `cell`, spelt in the same way and the same letter case.
+pub fn negate(cell: &str, word: &mut String) {
     let opposite = |&(no, yes): &(&'static str, &'static str)| {
         [(no, yes), (yes, no)].into_iter().find(|(word, _)| cell.eq_ignore_ascii_case(word)).map(|(_, other)| other)
     };
-    let mut word = String::from(BOOLEANS.iter().find_map(opposite).unwrap_or(cell));
+    BOOLEANS.iter().find_map(opposite).unwrap_or(cell).clone_into(word);
     let capitals = match cell.starts_with(char::is_uppercase) {
         true if cell.contains(char::is_lowercase) => 1,
         true => word.len(),
         false => 0,
     };
     word[..capitals].make_ascii_uppercase();
-    word
 }
 
 #[inline(never)]

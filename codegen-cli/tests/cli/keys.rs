@@ -15,6 +15,18 @@ fn a_binding_is_judged_after_one_of_its_objects_has_ended_and_its_name_is_used_a
 }
 
 #[test]
+fn to_a_quantifier_a_name_is_another_object_after_its_drop() {
+    let body = "require always forall x. write(x) -> once open(x); enforce suppress; }";
+    let trace = "event,f,k\nopen,a,1\nopen,b,1\nwrite,a,1\ndrop,a,\nwrite,b,1\nwrite,a,1\nopen,a,1\nwrite,a,1\n";
+    for head in ["property P { event open(f: id), write(f);", "property P(k: u8) { event open(k, f: id), write(k, f);"]
+    {
+        let spec = format!("{head} {body}");
+        assert_eq!(monitor(&spec, trace, "--threads 2").pick("row values/f witness/x"), ["6 a a"]);
+        assert_eq!(crate::support::apply(&spec, trace, "").fine(), trace.replace("write,a,1\nopen", "open"));
+    }
+}
+
+#[test]
 fn the_counts_show_that_only_pairs_are_made_and_that_drops_collect_them() {
     let trace = "event,c,i\nupdate,v,\nnext,,x\ncreate,v,e\ncreate,v,f\ncreate,w,g\ndrop,,e\ndrop,w,\n";
     let done = monitor(ITERATORS, trace, "--stats");

@@ -61,22 +61,43 @@ fn an_endless_line_is_refused() {
     capped(&folder, "monitor spec.enf /dev/zero").refused(&["longer than 4 MiB"]);
 }
 
-#[test]
-fn a_million_monitors_can_be_live_and_more_are_refused() {
-    let spec = "property Once(user: str) { event join(user); never join join; }";
-    let folder = Folder::with_spec(spec).and("log", rows("event,user", 1_100_000, |user| format!("join,user{user}")));
-    let done = capped(&folder, "monitor spec.enf log --threads 2");
-    done.refused(&["1048576 live instances", "capacity 2097152 instances;"]);
-    assert!(line_of(&done) > 1 << 20, "{}", done.err);
+/// Runs a command on rows that each add one to what it keeps, and expects a refusal soon after the `limit`.
+fn assert_refused_at(limit: usize, command: &str, spec: &str, words: &[&str]) {
+    let log = rows("time,event,user", limit + limit / 16, |user| format!("{},join,user{user}", user / 1000));
+    let done = capped(&Folder::with_spec(spec).and("log", log), &format!("{command} spec.enf log"));
+    done.refused(words);
+    assert!(line_of(&done) > limit + 1, "{}", done.err);
 }
 
 #[test]
-fn a_million_rows_can_be_held_and_more_are_refused() {
-    let spec = "property Batch { event a, b; match (a* b)*; enforce transaction; }";
-    let folder = Folder::with_spec(spec).and("log", rows("event", 1_000_100, |_| "a".into()));
-    let done = capped(&folder, "apply spec.enf log");
-    done.refused(&["holds 1000000 rows", "capacity"]);
-    assert_eq!(line_of(&done), 1_000_002);
+fn a_million_rate_limits_can_be_live_and_more_are_refused() {
+    let spec = "property Quota(user: str) { event join(user); require always count[..1h](join) <= 5; }";
+    assert_refused_at(
+        1_024_000,
+        "monitor --threads 2",
+        spec,
+        &["1024000 live instances", "capacity 2048000 instances;"],
+    );
+}
+
+#[test]
+fn a_million_rows_can_be_delayed_and_more_are_refused() {
+    let spec = "property Late { event join(user: str); clock x;
+        automaton { accepting state S { join if x >= 1h; } } enforce delay; }";
+    assert_refused_at(1_000_000, "apply", spec, &["line 1000002", "holds 1000000 rows", "capacity"]);
+}
+
+#[test]
+#[ignore = "each case takes several seconds unoptimised"]
+fn queues_tables_and_reordered_rows_are_refused_at_their_limits() {
+    let late = "property Late(user: str) { event join(user); clock x;
+        automaton { accepting state S { join if x >= 1h; } } enforce delay; }";
+    assert_refused_at(256_000, "apply", late, &["256000 live instances"]);
+    let fresh =
+        "property Fresh { event join(user: str); require always forall u. join(u) -> !previously once join(u); }";
+    assert_refused_at(1_000_000, "monitor", fresh, &["1000000 values", "capacity"]);
+    let any = "property Any { event join(user: str), leave; never join leave; }";
+    assert_refused_at(1_000_000, "monitor --reorder 1h", any, &["`--reorder` holds 1000000 rows"]);
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! Long traces are read in one pass and skimmed. That must change nothing, so each is compared with a run that can do
-//! neither: one in which every cell has quotes, and rows may be reordered.
+//! neither: `apply`, which takes one row at a time, on a table in which every cell has quotes.
 
 use crate::support::Folder;
 
@@ -11,6 +11,14 @@ const SIGNALS: &str = "
 
 const EVENTS: &str = "property Calm { event up(n: u8), down; signal p: bool;
     require always (up && n == 9 && p -> !once[1s..3s] down); require always (up -> eventually (up && n == 10)); }";
+
+/// Between them these keep more reports waiting than the threads have room for.
+const KEYED: &str = "property Soon(n: u8) { event up(n), down(n); require always (up -> eventually[..=3s] down); }
+    property Rare(n: u8) { event up(n), other(n); require always count[..9min](other) < 2; }
+    property Calm { event up, down, other; require always (other -> eventually[1s..2s] up); match (down _)*; }";
+
+/// It gives `apply` something to enforce.
+const IDLE: &str = "property Idle { event this, that; never this that; enforce suppress; }";
 
 /// The cells of each row, with now and then one that is written in an unusual way.
 fn rows(seed: u64) -> Vec<Vec<String>> {
@@ -42,14 +50,24 @@ fn table(rows: &[Vec<String>], cell: fn(&String) -> String, line_end: &str) -> S
 
 #[test]
 fn quick_reading_and_skimming_change_no_report() {
-    for (seed, spec) in (0..6).zip([SIGNALS, SIGNALS, SIGNALS, SIGNALS, EVENTS, EVENTS]) {
+    for (seed, spec) in (0..).zip([
+        SIGNALS,
+        SIGNALS,
+        SIGNALS,
+        SIGNALS,
+        EVENTS,
+        EVENTS,
+        &[KEYED, &KEYED.replace("property ", "property Also")].concat(),
+    ]) {
         let (folder, mut rows, line_end) = (Folder::with_spec(spec), rows(seed), ["\n", "\r\n"][seed as usize % 2]);
         rows.insert(1500, vec![String::new(); 8]);
-        let quick = folder.pipe("monitor spec.enf - --format json", table(&rows, String::clone, line_end));
         let quoted = table(&rows, |cell| format!("\"{}\"", cell.trim()), line_end);
-        let slow = folder.pipe("monitor spec.enf - --format json --reorder 1ns", quoted);
-        assert!(quick.status == 1 && quick.out.contains("pending") && quick.out.lines().count() > 5, "{}", quick.err);
-        assert_eq!((quick.out, quick.err), (slow.out, slow.err), "seed {seed}");
+        let folder = folder.and("log", table(&rows, String::clone, line_end));
+        let quick = folder.run("monitor spec.enf log --threads 2");
+        let slow =
+            folder.and("log", quoted).and("spec.enf", [spec, IDLE].concat()).run("apply spec.enf log --reorder 1ns");
+        assert!(quick.status == 1 && quick.out.contains("pending") && quick.out.lines().count() > 20, "{}", quick.err);
+        assert_eq!(quick.out, slow.err[..slow.err.find("log: 3000 rows").unwrap()], "seed {seed}");
     }
 }
 

@@ -39,6 +39,17 @@ fn dates_count_from_the_first_row_across_zones() {
 }
 
 #[test]
+fn later_times_of_a_day_are_read_as_the_first_is() {
+    let times = ["01:00:00+02:00", "01:00:01,25+02:00", "01:00:02+01:00", "01:00:60+01:00", "23:59:59.000000001+01:00"];
+    let times = times.map(|time| format!("2026-03-29T{time}"));
+    let times = times.each_ref().map(String::as_str);
+    assert_eq!(stopwatch(&times, "").pick("time"), ["0", "1.25", "3602", "3659", "86399.000000001"]);
+    for bad in ["24:00:00+02:00", "01:60:00+02:00", "01:00:01.+02:00", "01:00:01.1234567891+02:00", "01:00:01"] {
+        stopwatch(&[times[0], &format!("2026-03-29T{bad}")], "").refused(&["line 3"]);
+    }
+}
+
+#[test]
 fn times_of_day_are_read() {
     assert_eq!(stopwatch(&["9:59:58", "10:00:00.5"], "").pick("time stamp"), ["0 09:59:58", "2.5 10:00:00.5"]);
     stopwatch(&["23:59:59", "00:00:01"], "").refused(&["line 3", "midnight"]);

@@ -110,6 +110,22 @@ fn json_lines_may_vary_in_shape() {
 }
 
 #[test]
+fn json_members_may_be_missing_repeated_or_in_any_order() {
+    let (mut rng, mut trace, mut expected) = (fastrand::Rng::with_seed(0), String::new(), Vec::new());
+    for row in 0..3000 {
+        let spare =
+            [r#""V":-1"#.into(), r#""w":{"v":-2}"#.into(), r#""w":{}"#.into(), format!(r#""k{}":[]"#, row % 300)];
+        let mut members = Vec::from_iter(spare.into_iter().filter(|_| rng.bool()));
+        members.extend([r#""event": "a""#.into(), format!(r#""v":{row}"#)]);
+        rng.shuffle(&mut members);
+        trace += &format!("{{{}{}}}\n", if rng.bool() { r#""v":-3,"# } else { "" }, members.join(","));
+        expected.push(row.to_string());
+    }
+    assert_eq!(values("i32", &trace, "").pick("values/v"), expected);
+    monitor(SESSION, r#"{"event":"open","User":"a","USER":"b"}"#, "").refused(&["several fields are called `user`"]);
+}
+
+#[test]
 fn nested_json_fields_are_reached_by_dotted_path() {
     let nested = json_lines(|event, user| format!(r#"{{"event":"{event}","who":{{"id":1,"name":"{user}"}}}}"#));
     assert_reads_as_clean(&nested, "--column user=who.name");

@@ -1,7 +1,7 @@
 //! The keys of one interpreted instance. A binding of one number or short text is three words, and allocates nothing.
 
+use super::scalar::Scalar;
 use crate::plan::Value;
-use compact_str::CompactString;
 use enforce_runtime::Datum;
 use std::cmp::Ordering;
 
@@ -12,55 +12,48 @@ pub struct Binding(Slots);
 /// One for each key. Once an object has ended, there follows for each key the number of its grave, if it has one.
 #[derive(Clone, Debug)]
 enum Slots {
-    One(Key),
-    Many(Box<[Key]>),
+    One(Scalar),
+    Many(Box<[Scalar]>),
 }
 
-/// A key that is not bound, and a grave that there is not, are `false`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Key {
-    Bool(bool),
-    Int(Unaligned<i128>),
-    Wide(Unaligned<u128>),
-    Text(CompactString),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(Rust, packed(8))]
-struct Unaligned<T: Copy>(T);
+/// A key that is not bound, or a grave that there is not.
+const NONE: Scalar = Scalar::Bool(false);
 
 const _: () = assert!(size_of::<Binding>() <= 24);
 
 impl Binding {
     /// The value of a key.
     pub fn value(&self, key: usize) -> Value {
-        self.slots()[key].datum().into()
+        self.datum(key).into()
+    }
+
+    /// The same, borrowed.
+    pub fn datum(&self, key: usize) -> Datum<'_> {
+        self.slots()[key].datum()
+    }
+
+    /// A number that is no greater than that of any later binding, so that a sort seldom has to look at them.
+    pub fn rank(&self) -> u128 {
+        self.slots().first().map_or(0, Scalar::rank)
     }
 
     #[inline]
     pub(super) fn unbound(keys: usize) -> Binding {
-        Binding(if keys == 1 { Slots::One(Key::Bool(false)) } else { Slots::Many(vec![Key::Bool(false); keys].into()) })
+        Binding(if keys == 1 { Slots::One(NONE) } else { Slots::Many((0..keys).map(|_| NONE).collect()) })
     }
 
     #[inline]
-    pub(super) fn bind(&mut self, key: usize, value: &Value) {
-        let slot = match &mut self.0 {
-            Slots::One(only) => only,
-            Slots::Many(all) => &mut all[key],
-        };
-        *slot = match value {
-            Value::Bool(value) => Key::Bool(*value),
-            Value::Int(value) => Key::Int(Unaligned(*value)),
-            Value::Wide(value) => Key::Wide(Unaligned(*value)),
-            Value::Text(text) => Key::Text(text.as_str().into()),
-            Value::Float(_) => unreachable!("no key is a float"),
-        };
+    pub(super) fn bind(&mut self, key: usize, value: Datum<'_>) {
+        match &mut self.0 {
+            Slots::One(only) => *only = value.into(),
+            Slots::Many(all) => all[key] = value.into(),
+        }
     }
 
     pub(super) fn bury(&mut self, key: usize, keys: usize, grave: u64) {
         let mut all = self.slots().to_vec();
-        all.resize(2 * keys, Key::Bool(false));
-        all[keys + key] = Key::Int(Unaligned(grave.into()));
+        all.resize(2 * keys, NONE);
+        all[keys + key] = Datum::Int(grave.into()).into();
         self.0 = Slots::Many(all.into());
     }
 
@@ -69,27 +62,17 @@ impl Binding {
     pub(super) fn identity(&self, key: usize, keys: usize) -> Datum<'_> {
         match &self.0 {
             Slots::One(only) => only.datum(),
-            Slots::Many(all) => all.get(keys + key).filter(|it| matches!(it, Key::Int(_))).unwrap_or(&all[key]).datum(),
+            Slots::Many(all) => {
+                all.get(keys + key).filter(|it| matches!(it, Scalar::Int(_))).unwrap_or(&all[key]).datum()
+            }
         }
     }
 
     #[inline]
-    fn slots(&self) -> &[Key] {
+    fn slots(&self) -> &[Scalar] {
         match &self.0 {
             Slots::One(only) => std::slice::from_ref(only),
             Slots::Many(all) => all,
-        }
-    }
-}
-
-impl Key {
-    #[inline(always)]
-    fn datum(&self) -> Datum<'_> {
-        match self {
-            Key::Bool(value) => Datum::Bool(*value),
-            Key::Int(value) => Datum::Int(value.0),
-            Key::Wide(value) => Datum::Wide(value.0),
-            Key::Text(text) => Datum::Text(text),
         }
     }
 }

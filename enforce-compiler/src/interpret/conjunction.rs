@@ -1,8 +1,8 @@
 //! Boolean terms prepared for speed. A step's boolean inputs and registers are bits of one word, so a conjunction of
 //! them is one comparison.
 
-use crate::plan::{Environment, Term, TermKind, Value};
-use enforce_runtime::Cause;
+use crate::plan::{Comparison, Environment, Term, TermKind, Value};
+use enforce_runtime::{Cause, Datum};
 
 /// Inputs take the bits below this one, and registers the rest. Later ones are read as terms.
 pub const FIRST_REGISTER_BIT: usize = 32;
@@ -19,7 +19,53 @@ pub struct Conjunction<'p> {
 
 enum Conjunct<'p> {
     Nested(Conjunction<'p>),
-    Term(&'p Term, bool),
+    Atom(Atom<'p>, bool),
+}
+
+/// A boolean term. The commonest kinds are answered without a walk through it.
+#[derive(Clone, Copy)]
+pub enum Atom<'p> {
+    /// The step is one of these events, as bits.
+    Event(u64),
+    /// An integer input is compared with a constant.
+    Input(usize, Comparison, i128),
+    /// So is a `count`.
+    Register(usize, Comparison, i128),
+    Other(&'p Term),
+}
+
+impl<'p> Atom<'p> {
+    pub fn of(term: &'p Term) -> Self {
+        match &term.kind {
+            TermKind::Event(events) if events.iter().all(|&event| event < 63) => {
+                Atom::Event(events.iter().fold(0, |all, event| all | 1 << event))
+            }
+            TermKind::Compare(comparison, left, right) => match (&left.kind, &right.kind) {
+                (&TermKind::Input(input), &TermKind::Literal(Value::Int(bound))) => {
+                    Atom::Input(input, *comparison, bound)
+                }
+                (&TermKind::Register(register), &TermKind::Literal(Value::Int(bound))) => {
+                    Atom::Register(register, *comparison, bound)
+                }
+                _ => Atom::Other(term),
+            },
+            _ => Atom::Other(term),
+        }
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, names: &impl Environment) -> Result<bool, Cause> {
+        let (value, comparison, bound) = match *self {
+            Atom::Event(events) => return Ok(events >> names.event().min(63) & 1 == 1),
+            Atom::Input(input, comparison, bound) => match names.input(input) {
+                Datum::Int(value) => (value, comparison, bound),
+                _ => unreachable!("operands have one type"),
+            },
+            Atom::Register(register, comparison, bound) => (names.register(register).into(), comparison, bound),
+            Atom::Other(term) => return term.holds(names),
+        };
+        Ok(comparison.holds(Some(value.cmp(&bound))))
+    }
 }
 
 impl<'p> Conjunction<'p> {
@@ -27,7 +73,7 @@ impl<'p> Conjunction<'p> {
         let mut conjunction = Conjunction::default();
         match &term.kind {
             // Its order of evaluation matters.
-            _ if term.can_fault() => conjunction.rest.push(Conjunct::Term(term, true)),
+            _ if term.can_fault() => conjunction.rest.push(Conjunct::Atom(Atom::Other(term), true)),
             TermKind::Literal(Value::Bool(false)) => conjunction.is_negated = true,
             TermKind::Not(inner) => {
                 conjunction = Conjunction::of(inner);
@@ -51,7 +97,7 @@ impl<'p> Conjunction<'p> {
             _ => 0,
         };
         match bit & !self.mask {
-            0 => self.rest.push(Conjunct::Term(term, value)),
+            0 => self.rest.push(Conjunct::Atom(Atom::of(term), value)),
             _ => (self.mask, self.bits) = (self.mask | bit, self.bits | if value { bit } else { 0 }),
         }
     }
@@ -66,7 +112,7 @@ impl<'p> Conjunction<'p> {
         for conjunct in &self.rest {
             let holds = match conjunct {
                 Conjunct::Nested(nested) => nested.holds(bits, names)?,
-                Conjunct::Term(term, value) => term.holds(names)? == *value,
+                Conjunct::Atom(atom, value) => atom.holds(names)? == *value,
             };
             if !holds {
                 return Ok(false);

@@ -4,19 +4,33 @@
 //! and adds its own bit, and each machine then finds its next state. No branch depends on the step's data.
 
 use super::Step;
-use super::instance::{Instance, starts_wait, with_register};
+use super::conjunction::Atom;
+use super::instance::{Cell, Instance, meets, with_register};
+use super::layout::{Layout, starts_wait};
 use super::step::Names;
 use crate::plan::{
-    Branch, Comparison, Judgement, Machine, Plan, RegisterKind, Setting, Term, TermKind, Test, Type, Value,
+    Branch, ClockBound, Comparison, Judgement, Machine, Plan, Setting, Term, TermKind, Test, Type, Value,
 };
 use enforce_runtime::bounded::Register;
 use enforce_runtime::{Moment, Wait};
 
 /// The most entries in the tables of all machines, so that they are quick to make and stay in the cache.
 const MOST_ENTRIES: usize = 1 << 14;
-/// In a machine's table, a step that is not fine.
+/// The most registers, and the most clocks.
+pub const MOST_CELLS: usize = 16;
+
+/// An entry of a machine's table.
+#[derive(Clone, Copy)]
+pub struct Move {
+    /// The next state, or [`DECLINED`]. It may have [`STARTS_WAIT`] added.
+    pub target: u16,
+    /// The clocks that it resets, as bits.
+    resets: u16,
+}
+
+/// The target of a step that is not fine.
 pub const DECLINED: u16 = u16::MAX;
-/// In a machine's table, added to the target of a step that leaves it pending and did not find it so.
+/// Added to the target of a step that leaves a machine pending and did not find it so.
 pub const STARTS_WAIT: u16 = 1 << 15;
 
 /// The tables of one property.
@@ -26,7 +40,7 @@ pub struct Flat<'p> {
     /// The other questions, in the order in which they can be answered.
     pub stages: Vec<Stage<'p>>,
     /// For each machine, by state and then by index.
-    pub targets: Vec<Vec<u16>>,
+    pub moves: Vec<Vec<Move>>,
     /// The event is above this many bits of an index, and the state above `index_bits`.
     pub answer_bits: u32,
     pub index_bits: u32,
@@ -34,28 +48,36 @@ pub struct Flat<'p> {
 
 pub enum Stage<'p> {
     /// A comparison, and its bit.
-    Compare(&'p Term, usize),
+    Compare(Atom<'p>, usize),
+    /// A bound on clocks, and its bit.
+    Clock(ClockBound, usize),
     /// The next register, with its operands at each index, and its bit if it is boolean.
     Register(Setting, Vec<[bool; 3]>, usize),
 }
 
 impl<'p> Flat<'p> {
-    /// Nothing if the plan is large, or has more than machines and registers that cannot fault or fill up.
+    /// Nothing if the plan is large, or has more than machines, clocks and registers that cannot fault or fill up.
     pub fn of(plan: &'p Plan) -> Option<Self> {
-        (plan.circuits.is_empty() && plan.actions.is_empty() && !plan.can_overflow()).then_some(())?;
+        let assigns = plan.actions.iter().any(|action| !action.assignments.is_empty());
+        let is_small = plan.registers.len().max(plan.clocks.len()) <= MOST_CELLS;
+        (is_small && plan.circuits.is_empty() && !assigns && !plan.can_overflow()).then_some(())?;
         let (mut questions, mut before_registers) = (Questions::default(), Vec::new());
         for register in &plan.registers {
-            use RegisterKind::*;
-            matches!(register.kind, Previous | Held | Latest | Earliest | Intervals | Tally | Window).then_some(())?;
+            (!register.kind.is_relay()).then_some(())?;
             [&register.left, &register.right]
                 .into_iter()
                 .chain(&register.breach)
                 .try_for_each(|term| questions.add(term))?;
             before_registers.push(questions.all.len());
         }
-        let tested = plan.machines.iter().flat_map(|machine| &machine.decisions);
-        tested.map(|decision| data(plan, decision.condition)).try_for_each(|term| questions.add(term?))?;
-        let answer_bits = questions.all.len() as u32;
+        for decision in plan.machines.iter().flat_map(|machine| &machine.decisions) {
+            match &plan.conditions[decision.condition as usize].test {
+                Test::Data(term) => questions.add(term)?,
+                Test::Clock(bound) if questions.bounds.contains(bound) => {}
+                Test::Clock(bound) => questions.bounds.push(*bound),
+            }
+        }
+        let answer_bits = questions.answer_bits() as u32;
         let index_bits = answer_bits + plan.events.len().next_power_of_two().ilog2();
         let states: usize = plan.machines.iter().map(|machine| machine.states.len()).sum();
         (states <= MOST_ENTRIES.checked_shr(index_bits)?).then_some(())?;
@@ -67,7 +89,7 @@ impl<'p> Flat<'p> {
                 match questions.all[place].kind {
                     TermKind::Input(input) => inputs.push((input, 1 << place)),
                     TermKind::Register(_) => {}
-                    _ => stages.push(Stage::Compare(questions.all[place], 1 << place)),
+                    _ => stages.push(Stage::Compare(Atom::of(questions.all[place]), 1 << place)),
                 }
             }
             let Some(register) = plan.registers.get(number) else { break };
@@ -78,67 +100,93 @@ impl<'p> Flat<'p> {
             let operands = (0..questions.indices).map(operands).collect();
             stages.push(Stage::Register(register.setting, operands, place.map_or(0, |place| 1 << place)));
         }
-        let targets = plan.machines.iter().map(|machine| questions.targets(plan, machine)).collect::<Option<_>>()?;
-        Some(Flat { inputs, stages, targets, answer_bits, index_bits })
+        let places = questions.all.len()..;
+        stages.extend(questions.bounds.iter().zip(places).map(|(&bound, place)| Stage::Clock(bound, 1 << place)));
+        let moves = plan.machines.iter().map(|machine| questions.moves(plan, machine)).collect();
+        Some(Flat { inputs, stages, moves, answer_bits, index_bits })
     }
 
-    /// Reads the registers, and moves the machines if all find the step fine. The registers have yet to record it.
+    /// Takes a step if all the machines find it fine.
     #[inline(always)]
-    pub fn try_step(&self, instance: &mut Instance, step: &Step<'_>, moment: Moment) -> bool {
-        let (mut index, now) = (step.event << self.answer_bits, moment.now);
+    pub fn try_step(&self, layout: &Layout, instance: &mut Instance, step: &Step<'_>, moment: Moment) -> bool {
+        let mut index = step.event << self.answer_bits;
         for &(input, bit) in &self.inputs {
             index |= bit * usize::from(matches!(step.values[input], Value::Bool(true)));
         }
-        let mut number = 0;
-        for stage in &self.stages {
-            match (stage, instance.memory.as_deref_mut()) {
-                (Stage::Register(setting, operands, bit), Some(memory)) => {
-                    let (slot, operands @ [left, right, _]) = (&mut memory.registers[number], operands[index]);
-                    let value =
-                        with_register!(&mut slot.register, |register| register.value(*setting, left, right, now));
-                    (slot.operands, slot.value, number) = (operands, value, number + 1);
-                    index |= bit * usize::from(value != 0);
-                }
-                (Stage::Compare(term, bit), _) => {
-                    index |= bit * usize::from(term.holds(&Names::of(instance, step, now)) == Ok(true));
-                }
-                (Stage::Register(..), None) => unreachable!("an instance with registers has a memory"),
-            }
+        if !self.stages.is_empty() {
+            index = self.answer(layout, instance, step, moment, index);
         }
-        let target = |targets: &[u16], state: u32| targets[(state as usize) << self.index_bits | index];
-        let states = &mut instance.states[..];
-        if let ([targets], [state]) = (&self.targets[..], &mut *states)
-            && let next @ ..STARTS_WAIT = target(targets, *state)
-        {
-            *state = next.into();
-            return true;
-        }
-        if self.targets.iter().zip(&*states).any(|(targets, &state)| target(targets, state) == DECLINED) {
+        let (wait, mut resets) = (Wait { since: moment.now, origin: moment.origin(step.event) }, 0);
+        let machines = self.moves.iter().zip(&layout.machines);
+        let entry = |moves: &[Move], state: usize| moves[state << self.index_bits | index];
+        // The first machine has not moved yet if it declines, so only the others are asked beforehand.
+        if machines.clone().skip(1).any(|(moves, seat)| entry(moves, seat.state(instance)).target == DECLINED) {
             return false;
         }
-        for (part, (targets, state)) in self.targets.iter().zip(states).enumerate() {
-            let next = target(targets, *state);
-            *state = (next & !STARTS_WAIT).into();
-            if next >= STARTS_WAIT {
-                instance.waits[part] = Wait { since: now, origin: moment.origin(step.event) };
+        for (moves, seat) in machines {
+            let next = entry(moves, seat.state(instance));
+            if next.target == DECLINED {
+                return false;
+            } else if next.target >= STARTS_WAIT {
+                seat.start_wait(instance, wait);
+            }
+            seat.set_state(instance, (next.target & !STARTS_WAIT).into());
+            resets |= next.resets;
+        }
+        while resets != 0 {
+            if let Cell::Clock(reset) = &mut instance.cells[layout.clocks + resets.trailing_zeros() as usize] {
+                *reset = wait;
+            }
+            resets &= resets - 1;
+        }
+        let mut registers = instance.cells.iter_mut();
+        for stage in &self.stages {
+            if let Stage::Register(setting, operands, _) = stage
+                && let Some(register) = registers.next()
+            {
+                register.record(*setting, operands[index], moment.now);
             }
         }
         true
     }
+
+    /// Adds the answers of the stages to `index`.
+    #[inline(always)]
+    fn answer(&self, layout: &Layout, instance: &mut Instance, step: &Step<'_>, at: Moment, mut index: usize) -> usize {
+        let ((registers, memory), now) = (instance.cells.split_at_mut(layout.clocks), at.now);
+        let (mut values, mut number) = ([0; MOST_CELLS], 0);
+        for stage in &self.stages {
+            let (answer, bit) = match stage {
+                Stage::Register(setting, operands, bit) => {
+                    let ([left, right, _], cell) = (operands[index], &mut registers[number]);
+                    let value = with_register!(cell, |register| register.value(*setting, left, right, now), 0);
+                    (values[number], number) = (value, number + 1);
+                    (value != 0, bit)
+                }
+                Stage::Compare(atom, bit) => {
+                    (atom.holds(&Names::new(layout, memory, &values, step, now)) == Ok(true), bit)
+                }
+                Stage::Clock(bound, bit) => (meets(bound, memory, now), bit),
+            };
+            index |= bit * usize::from(answer);
+        }
+        index
+    }
 }
 
-fn data(plan: &Plan, condition: u32) -> Option<&Term> {
-    if let Test::Data(term) = &plan.conditions[condition as usize].test { Some(term) } else { None }
-}
-
-/// The terms that are bits of an index, from the lowest.
+/// The terms that are bits of an index, from the lowest, and then the bounds on clocks.
 #[derive(Default)]
 struct Questions<'p> {
     all: Vec<&'p Term>,
+    bounds: Vec<ClockBound>,
     indices: usize,
 }
 
 impl<'p> Questions<'p> {
+    fn answer_bits(&self) -> usize {
+        self.all.len() + self.bounds.len()
+    }
+
     /// Adds those in a boolean term, unless it can fault or they are too many.
     fn add(&mut self, term: &'p Term) -> Option<()> {
         match &term.kind {
@@ -162,7 +210,7 @@ impl<'p> Questions<'p> {
         }
         let operands: Vec<_> = term.children().into_iter().map(|operand| self.table(operand)).collect();
         match &term.kind {
-            TermKind::Event(events) => each(&|index| events.contains(&(index >> self.all.len()))),
+            TermKind::Event(events) => each(&|index| events.contains(&(index >> self.answer_bits()))),
             TermKind::Not(_) => each(&|index| !operands[0][index]),
             TermKind::All(_) => each(&|index| operands.iter().all(|operand| operand[index])),
             TermKind::Compare(..) => each(&|index| operands[0][index] == operands[1][index]),
@@ -170,16 +218,22 @@ impl<'p> Questions<'p> {
         }
     }
 
-    fn targets(&self, plan: &Plan, machine: &Machine) -> Option<Vec<u16>> {
+    fn moves(&self, plan: &Plan, machine: &Machine) -> Vec<Move> {
         let mut conditions = vec![Vec::new(); plan.conditions.len()];
-        for decision in &machine.decisions {
-            if conditions[decision.condition as usize].is_empty() {
-                conditions[decision.condition as usize] = self.table(data(plan, decision.condition)?);
-            }
+        for condition in machine.decisions.iter().map(|decision| decision.condition as usize) {
+            conditions[condition] = match &plan.conditions[condition].test {
+                _ if !conditions[condition].is_empty() => continue,
+                Test::Data(term) => self.table(term),
+                Test::Clock(bound) => {
+                    let place = self.all.len() + self.bounds.iter().take_while(|&other| other != bound).count();
+                    (0..self.indices).map(|index| index >> place & 1 == 1).collect()
+                }
+            };
         }
+        let declined = Move { target: DECLINED, resets: 0 };
         let cells = machine.states.iter().flat_map(|state| (0..self.indices).map(move |index| (state, index)));
-        let targets = cells.map(|(state, index)| {
-            let Some(mut branch) = state.on.get(index >> self.all.len()).copied() else { return DECLINED };
+        let moves = cells.map(|(state, index)| {
+            let Some(mut branch) = state.on.get(index >> self.answer_bits()).copied() else { return declined };
             loop {
                 match branch {
                     Branch::Decision(decision) => {
@@ -189,11 +243,14 @@ impl<'p> Questions<'p> {
                     Branch::Edge(edge) => {
                         let edge = machine.edges[edge as usize];
                         let wait = STARTS_WAIT * u16::from(starts_wait(state, &machine.states[edge.target as usize]));
-                        return if edge.judgement == Judgement::Fine { edge.target as u16 | wait } else { DECLINED };
+                        let resets = edge.action.iter().flat_map(|&action| &plan.actions[action as usize].resets);
+                        let resets = resets.fold(0, |all, clock| all | 1 << clock);
+                        let fine = Move { target: edge.target as u16 | wait, resets };
+                        return if edge.judgement == Judgement::Fine { fine } else { declined };
                     }
                 }
             }
         });
-        Some(targets.collect())
+        moves.collect()
     }
 }

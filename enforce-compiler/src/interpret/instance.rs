@@ -1,228 +1,225 @@
-//! The memory of one interpreted instance. One with only a few machines allocates nothing.
+//! The memory of one interpreted instance: a word for its states and flags, and a *cell* for each other thing.
+//!
+//! There can be a million instances, so one with a single cell is five words and allocates nothing.
 
 use super::relays::Relay;
-use crate::plan::{self, ClockBound, Plan, RegisterKind, Value};
+use super::scalar::Scalar;
+use crate::plan::{self, ClockBound, RegisterKind};
 use enforce_runtime::bounded::{
-    Circuit, Earliest, Gate, Held, Intervals, Latest, Previous, Register, Tally, Waits, Window,
+    Buffer, Circuit, Earliest, Gate, Held, Intervals, Latest, Previous, Register, Tally, Waits, Window,
 };
-use enforce_runtime::{Origin, Time, Wait};
-use smallvec::{SmallVec, smallvec};
-use std::sync::LazyLock;
+use enforce_runtime::store::{Link, Links};
+use enforce_runtime::{Time, Wait};
+use smallvec::{Array, SmallVec, smallvec};
+use std::ops::{Deref, DerefMut};
 
-/// One instance of an interpreted property.
+/// One instance of an interpreted property. Its [`Layout`](super::layout::Layout) says what is where.
 #[derive(Clone)]
 pub struct Instance {
-    pub(super) states: SmallVec<[u32; 4]>,
-    pub(super) flags: u8,
-    /// For each machine, the step since which it has been pending. Then for each clock, the step that last reset it.
-    pub(super) waits: SmallVec<[Wait; 1]>,
-    pub(super) memory: Option<Box<Memory>>,
+    pub(super) head: u64,
+    pub(super) cells: Cells,
 }
 
-/// There can be a million of these, so what few properties have is kept apart.
-#[derive(Clone, Default)]
-pub(super) struct Memory {
-    pub variables: Box<[Value]>,
-    pub registers: Box<[Slot]>,
-    pub unbounded: Option<Box<Unbounded>>,
-}
+const _: () = assert!(size_of::<Instance>() <= 40);
 
-#[derive(Clone, Default)]
-pub(super) struct Unbounded {
-    pub circuits: Box<[AnyCircuit]>,
-    pub relays: Box<[Relay]>,
-}
-
-pub(super) static NO_MEMORY: LazyLock<Memory> = LazyLock::new(Memory::default);
-
-impl Memory {
-    #[inline]
-    pub fn circuits(&self) -> &[AnyCircuit] {
-        self.unbounded.as_ref().map_or(&[], |unbounded| &unbounded.circuits)
-    }
-
-    #[inline]
-    pub fn circuits_mut(&mut self) -> &mut [AnyCircuit] {
-        self.unbounded.as_mut().map_or(&mut [], |unbounded| &mut unbounded.circuits)
-    }
-
-    #[inline]
-    pub fn relays(&self) -> &[Relay] {
-        self.unbounded.as_ref().map_or(&[], |unbounded| &unbounded.relays)
-    }
-}
-
-/// Whether `bound` holds of `clocks` at `now`.
-#[inline]
-pub(super) fn meets(bound: &ClockBound, clocks: &[Wait], now: Time) -> bool {
-    let resets = [bound.clock, bound.minus.unwrap_or(bound.clock)].map(|clock| clocks[clock].since);
-    ClockBound { clock: 0, minus: bound.minus.and(Some(1)), ..*bound }.holds(&resets, now)
-}
-
-/// A register, with its operands, whether there is a breach, and its value at the step in hand.
 #[derive(Clone)]
-pub(super) struct Slot {
-    pub register: AnyRegister,
-    pub operands: [bool; 3],
-    pub value: u64,
+pub(super) enum Cells {
+    One(Cell),
+    Many(Box<[Cell]>),
 }
 
 #[derive(Clone)]
 #[repr(u8)]
-pub(super) enum AnyRegister {
+pub(super) enum Cell {
     Previous(Previous),
     Held(Held),
     Latest(Latest),
     Earliest(Earliest),
-    Intervals(Intervals<Vec<[Time; 2]>>),
     Tally(Tally),
-    Window(Window<Vec<Time>>),
+    Intervals(Box<Intervals<Few<[[Time; 2]; 1]>>>),
+    Window(Box<Window<Few<[Time; 2]>>>),
+    Relay(Box<Relay>),
+    /// The step that last reset it.
+    Clock(Wait),
+    Variable(Scalar),
+    Gates(Box<Circuit<Vec<Gate>>>),
+    Waits(Box<Waits<Vec<Wait>>>),
+    /// The step since which a machine has been pending.
+    Pending(Wait),
+    /// States for which the head has no room.
+    States(u64),
+    /// A queue that a snapshot leaves out.
+    Omitted,
 }
 
-/// Evaluates `$body` with `$register` bound to the register inside an [`AnyRegister`].
+/// Evaluates `$body` with `$register` bound to the register in a [`Cell`], or else `$otherwise`.
 macro_rules! with_register {
-    ($any:expr, |$register:ident| $body:expr) => {
-        with_register!($any, $register, $body, Previous Held Latest Earliest Intervals Tally Window)
+    ($cell:expr, |$register:ident| $body:expr, $otherwise:expr) => {
+        with_register!($cell, $register, $body, $otherwise, Previous Held Latest Earliest Tally Intervals Window)
     };
-    ($any:expr, $register:ident, $body:expr, $($kind:ident)*) => {
-        match $any { $($crate::interpret::instance::AnyRegister::$kind($register) => $body,)* }
+    ($cell:expr, $register:ident, $body:expr, $otherwise:expr, $($kind:ident)*) => {
+        match $cell { $($crate::interpret::instance::Cell::$kind($register) => $body,)* _ => $otherwise }
     };
 }
 pub(super) use with_register;
 
-#[derive(Clone)]
-pub(super) enum AnyCircuit {
-    Gates(Circuit<Vec<Gate>>),
-    Waits(Waits<Vec<Wait>>),
-}
-
-/// Evaluates `$body` with `$circuit` bound to what is inside an [`AnyCircuit`].
+/// Evaluates `$body` with `$circuit` bound to the circuit in a [`Cell`].
 macro_rules! with_circuit {
-    ($any:expr, |$circuit:ident| $body:expr) => {
-        match $any {
-            $crate::interpret::instance::AnyCircuit::Gates($circuit) => $body,
-            $crate::interpret::instance::AnyCircuit::Waits($circuit) => $body,
+    ($cell:expr, |$circuit:ident| $body:expr) => {
+        match $cell {
+            $crate::interpret::instance::Cell::Gates($circuit) => $body,
+            $crate::interpret::instance::Cell::Waits($circuit) => $body,
+            _ => unreachable!("the layout has a circuit here"),
         }
     };
 }
 pub(super) use with_circuit;
 
-impl AnyCircuit {
-    fn new(circuit: &plan::Circuit) -> AnyCircuit {
-        if circuit.shape().is_queue() {
-            AnyCircuit::Waits(Waits::default())
-        } else {
-            AnyCircuit::Gates(Circuit::default())
+impl Cell {
+    pub fn of_register(register: &plan::Register) -> Cell {
+        match register.kind {
+            RegisterKind::Previous => Cell::Previous(Register::new()),
+            RegisterKind::Held => Cell::Held(Register::new()),
+            RegisterKind::Latest => Cell::Latest(Register::new()),
+            RegisterKind::Earliest => Cell::Earliest(Register::new()),
+            RegisterKind::Tally => Cell::Tally(Register::new()),
+            RegisterKind::Intervals => Cell::Intervals(Box::new(Register::new())),
+            RegisterKind::Window => Cell::Window(Box::new(Register::new())),
+            RegisterKind::Stack(grammar) => Cell::Relay(Box::new(Relay::of_grammar(grammar))),
+            RegisterKind::Relations(query) => Cell::Relay(Box::new(Relay::of_query(query))),
         }
     }
-}
 
-impl AnyRegister {
-    #[inline]
-    fn is_like(&self, other: &AnyRegister, setting: plan::Setting, now: Time) -> bool {
-        macro_rules! compare {
-            ($($kind:ident)*) => {
-                match (self, other) {
-                    $((AnyRegister::$kind(own), AnyRegister::$kind(theirs)) => own.is_like(theirs, setting, now),)*
-                    _ => false,
-                }
-            };
+    pub fn of_circuit(circuit: &plan::Circuit) -> Cell {
+        if circuit.shape().is_queue() { Cell::Waits(Box::default()) } else { Cell::Gates(Box::default()) }
+    }
+
+    #[inline(always)]
+    pub fn clock(&self) -> Wait {
+        if let Cell::Clock(reset) = self { *reset } else { unreachable!("the layout has a clock here") }
+    }
+
+    #[inline(always)]
+    pub fn variable(&self) -> &Scalar {
+        if let Cell::Variable(value) = self { value } else { unreachable!("the layout has a variable here") }
+    }
+
+    /// Lets a register remember a step with these operands, of which the last says whether there is a breach.
+    #[inline(always)]
+    pub fn record(&mut self, setting: plan::Setting, [left, right, breach]: [bool; 3], now: Time) {
+        if breach {
+            with_register!(self, |register| register.spend(setting, now), ());
         }
-        compare!(Previous Held Latest Earliest Intervals Tally Window)
+        with_register!(self, |register| register.record(setting, left, right, now), ());
     }
 }
 
-impl Slot {
-    fn new(register: &plan::Register) -> Slot {
-        let register = match register.kind {
-            RegisterKind::Previous => AnyRegister::Previous(Register::new()),
-            RegisterKind::Held | RegisterKind::Stack(_) | RegisterKind::Relations(_) => {
-                AnyRegister::Held(Register::new())
-            }
-            RegisterKind::Latest => AnyRegister::Latest(Register::new()),
-            RegisterKind::Earliest => AnyRegister::Earliest(Register::new()),
-            RegisterKind::Intervals => AnyRegister::Intervals(Register::new()),
-            RegisterKind::Tally => AnyRegister::Tally(Register::new()),
-            RegisterKind::Window => AnyRegister::Window(Register::new()),
-        };
-        Slot { register, operands: [false; 3], value: 0 }
-    }
-}
-
-/// Whether a step between these states makes a machine pending.
+/// Whether `bound` holds at `now` of the `clocks` that these cells start with.
 #[inline]
-pub(super) fn starts_wait(from: &plan::State, to: &plan::State) -> bool {
-    !to.accepting && (from.accepting || from.fresh)
+pub(super) fn meets(bound: &ClockBound, clocks: &[Cell], now: Time) -> bool {
+    let reset = clocks[bound.clock].clock().since;
+    match bound.minus {
+        None => i128::from(now.since(reset)) <= bound.at_most,
+        Some(minus) => {
+            ClockBound { clock: 0, minus: Some(1), ..*bound }.holds(&[reset, clocks[minus].clock().since], now)
+        }
+    }
 }
 
 impl Instance {
-    #[inline]
-    pub(super) fn new(plan: &Plan, now: Time) -> Instance {
-        let memory = (plan.variables.len() + plan.registers.len() + plan.circuits.len() > 0).then(|| {
-            let circuits: Box<[_]> = plan.circuits.iter().map(AnyCircuit::new).collect();
-            let relays: Box<[_]> = plan.registers.iter().enumerate().filter_map(Relay::new).collect();
-            Box::new(Memory {
-                variables: plan.variables.iter().map(|variable| variable.initial.clone()).collect(),
-                registers: plan.registers.iter().map(Slot::new).collect(),
-                unbounded: (circuits.len() + relays.len() > 0).then(|| Box::new(Unbounded { circuits, relays })),
-            })
-        });
-        let machines = plan.machines.len();
-        let mut waits: SmallVec<_> = smallvec![Wait::default(); machines + plan.clocks.len()];
-        waits[machines..].fill(Wait { since: now, origin: Origin::START });
-        Instance { states: smallvec![0; machines], flags: 0, waits, memory }
-    }
-
-    #[inline]
-    pub(super) fn memory(&self) -> &Memory {
-        self.memory.as_deref().unwrap_or_else(|| &NO_MEMORY)
-    }
-
-    /// For each clock, the wait that began when it was reset.
-    #[inline]
-    pub(super) fn clocks(&self) -> &[Wait] {
-        &self.waits[self.states.len()..]
-    }
-
-    #[inline]
-    pub(super) fn memory_mut(&mut self) -> &mut Memory {
-        self.memory.get_or_insert_default()
-    }
-
-    /// Moves a machine to a state.
-    #[inline(always)]
-    pub(super) fn enter(&mut self, part: usize, machine: &plan::Machine, target: u32, start: impl FnOnce() -> Wait) {
-        let from = std::mem::replace(&mut self.states[part], target);
-        if starts_wait(&machine.states[from as usize], &machine.states[target as usize]) {
-            self.waits[part] = start();
-        }
-    }
-
     pub(super) fn without_queues(&self) -> Instance {
-        let memory = self.memory.as_ref().map(|memory| {
-            let relays = || Box::new(Unbounded { relays: memory.relays().into(), ..Unbounded::default() });
-            let unbounded = (!memory.relays().is_empty()).then(relays);
-            Box::new(Memory { variables: memory.variables.clone(), unbounded, ..Memory::default() })
-        });
-        Instance { states: self.states.clone(), flags: self.flags, waits: self.waits.clone(), memory }
+        self.copied(|_, cell| match cell {
+            Cell::Intervals(_) | Cell::Window(_) | Cell::Gates(_) | Cell::Waits(_) => Cell::Omitted,
+            _ => cell.clone(),
+        })
     }
 
-    /// Whether its memory, as far as it will be read, is from `now` on like that of another in the same states.
+    /// A copy for trying steps at `now`, without the times in the windows among its `registers`.
+    pub(super) fn trial(&self, registers: &[plan::Register], now: Time) -> Instance {
+        self.copied(|place, cell| match cell {
+            Cell::Window(window) => Cell::Window(Box::new(window.trial(registers[place].setting, now))),
+            _ => cell.clone(),
+        })
+    }
+
     #[inline]
-    pub(super) fn has_memory_like(&self, other: &Instance, plan: &Plan, now: Time) -> bool {
-        if !plan.clocks.is_empty() {
-            let states = plan.machines.iter().zip(&self.states);
-            let live = states.fold(0, |all, (machine, &state)| all | machine.states[state as usize].live_clocks);
-            if enforce_runtime::members(live).any(|clock| self.clocks()[clock].since != other.clocks()[clock].since) {
-                return false;
-            }
+    fn copied(&self, copy: impl Fn(usize, &Cell) -> Cell) -> Instance {
+        let cells = match &self.cells {
+            Cells::One(only) => Cells::One(copy(0, only)),
+            Cells::Many(all) => Cells::Many(all.iter().enumerate().map(|(place, cell)| copy(place, cell)).collect()),
+        };
+        Instance { head: self.head, cells }
+    }
+}
+
+impl From<Vec<Cell>> for Cells {
+    fn from(cells: Vec<Cell>) -> Cells {
+        <[Cell; 1]>::try_from(cells).map_or_else(|all| Cells::Many(all.into()), |[only]| Cells::One(only))
+    }
+}
+
+impl Deref for Cells {
+    type Target = [Cell];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Cell] {
+        match self {
+            Cells::One(only) => std::slice::from_ref(only),
+            Cells::Many(all) => all,
         }
-        let (Some(own), Some(theirs)) = (&self.memory, &other.memory) else { return true };
-        let mut registers = own.registers.iter().zip(&theirs.registers).zip(&plan.registers);
-        let mut circuits = [own, theirs].into_iter().flat_map(|memory| memory.circuits().iter().zip(&plan.circuits));
-        own.variables == theirs.variables
-            && registers.all(|((own, theirs), planned)| own.register.is_like(&theirs.register, planned.setting, now))
-            && own.relays().iter().zip(theirs.relays()).all(|(own, theirs)| own.is_like(theirs, plan, now))
-            && circuits.all(|(circuit, planned)| with_circuit!(circuit, |circuit| circuit.is_clear(&planned.shape())))
+    }
+}
+
+impl DerefMut for Cells {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Cell] {
+        match self {
+            Cells::One(only) => std::slice::from_mut(only),
+            Cells::Many(all) => all,
+        }
+    }
+}
+
+/// The slots of a queue, or an entry's links. As many as `A` has are not on the heap.
+pub struct Few<A: Array>(SmallVec<A>);
+
+impl<A: Array<Item: Copy>> Clone for Few<A> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Few(SmallVec::from_slice(&self.0))
+    }
+}
+
+impl<T, A: Array<Item = T>> AsRef<[T]> for Few<A> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T, A: Array<Item = T>> AsMut<[T]> for Few<A> {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+}
+
+impl<T: Copy + Default, A: Array<Item = T>> Buffer<T> for Few<A> {
+    fn new() -> Self {
+        Few(smallvec![T::default(); A::size()])
+    }
+
+    #[cold]
+    fn grow(&mut self, limit: usize) {
+        let slots = (2 * self.0.len()).min(limit).max(self.0.len());
+        self.0.grow(slots);
+        self.0.resize(slots, T::default());
+    }
+}
+
+impl Links for Few<[Link; 2]> {
+    #[inline]
+    fn new(count: usize) -> Self {
+        Few(smallvec![Link::default(); count])
     }
 }

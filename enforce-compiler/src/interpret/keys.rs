@@ -1,5 +1,6 @@
 //! The keys of an interpreted property, and the store that suits it.
 
+use super::instance::Few;
 use super::{Binding, Instance, Interpreter, Step};
 use crate::plan::{Sensitivity, StoreKind};
 use enforce_runtime::store::room::BOXED;
@@ -12,8 +13,8 @@ impl Interpreter<'_> {
     /// What each part of an instance is sensitive to.
     #[inline]
     fn sensitivities<'a>(&'a self, instance: &'a Instance) -> impl Iterator<Item = &'a Sensitivity> {
-        let machines = self.plan.slicing.machines.iter().zip(&instance.states);
-        machines.map(|(states, &state)| &states[state as usize]).chain([&self.plan.slicing.always])
+        let machines = self.plan.slicing.machines.iter().zip(self.layout.states(instance));
+        machines.map(|(states, state)| &states[state]).chain([&self.plan.slicing.always])
     }
 }
 
@@ -41,7 +42,7 @@ impl KeyedLogic for &Interpreter<'_> {
     #[inline]
     fn bind(&self, binding: &mut Binding, step: Step<'_>) {
         for key in enforce_runtime::members(self.route(step).keys) {
-            binding.bind(key, &step.values[self.plan.slicing.keys[key]]);
+            binding.bind(key, step.values[self.plan.slicing.keys[key]].datum());
         }
     }
 
@@ -51,7 +52,7 @@ impl KeyedLogic for &Interpreter<'_> {
 
     #[inline]
     fn alike(&self, one: &Instance, other: &Instance, now: Time) -> bool {
-        one.states.iter().eq(&other.states) && one.flags == other.flags && one.has_memory_like(other, self.plan, now)
+        self.layout.are_alike(self.plan, [one, other], now)
     }
 
     #[inline]
@@ -65,7 +66,10 @@ impl KeyedLogic for &Interpreter<'_> {
     }
 
     fn at_rest(&self, now: Time) -> Instance {
-        Instance { states: self.plan.slicing.rest[..].into(), ..self.initial(now) }
+        let mut instance = self.initial(now);
+        let states = self.layout.machines.iter().zip(&self.plan.slicing.rest);
+        states.for_each(|(seat, &state)| seat.set_state(&mut instance, state as usize));
+        instance
     }
 }
 
@@ -75,7 +79,7 @@ impl KeyedLogic for &Interpreter<'_> {
 pub enum AnyStore<L: KeyedLogic> {
     Single(Single<L>),
     Keyed(Keyed<L, BOXED>),
-    Sliced(Sliced<L, Box<[Link]>, 0, 0>),
+    Sliced(Sliced<L, Few<[Link; 2]>, 0, 0>),
 }
 
 /// Writes each of these methods as a call of the same on the store inside.

@@ -3,8 +3,9 @@
 //! Instants count from now, and one that no bound can reach again is left out. Open obligations are taken as boolean
 //! functions of their unknowns, so the gates that happen to compute them make no difference.
 
-use super::instance::{AnyCircuit, Instance, Memory, meets, with_register};
+use super::instance::{Cell, Instance, meets, with_register};
 use super::relays::Relay;
+use super::step::{Names, Readings};
 use super::{Interpreter, Step};
 use crate::collections::Interner;
 use crate::diagram::{Diagram, Diagrams, LEAF};
@@ -13,7 +14,7 @@ use enforce_runtime::bounded::inspect::Reading;
 use enforce_runtime::bounded::{Circuit, Gate, Register};
 use enforce_runtime::relations::inspect::Piece;
 use enforce_runtime::relations::{Operation, Tables};
-use enforce_runtime::{Datum, Time};
+use enforce_runtime::{Failures, Time};
 use rustc_hash::FxHashMap;
 
 /// Instances that add the same to one of these behave alike up to their first violation.
@@ -39,50 +40,55 @@ impl Likeness {
 impl Interpreter<'_> {
     /// Adds the likeness of an instance whose deadlines before `now` have been let pass.
     pub fn describe(&self, instance: &Instance, now: Time, out: &mut Likeness) {
-        // Every field is named, so that a new one cannot be forgotten here.
-        let Instance { states, flags, waits: _, memory: _ } = instance;
-        let memory @ Memory { variables, registers, unbounded: _ } = instance.memory();
-        let (resets, circuits, relays) = (instance.clocks(), memory.circuits(), memory.relays());
-        out.words.extend(states.iter().map(|&state| u64::from(state)).chain([(*flags).into()]));
-        out.values.extend_from_slice(variables);
-
-        let bounds = if resets.is_empty() { Vec::new() } else { self.plan.clock_bounds() };
-        for (clock, reset) in resets.iter().enumerate() {
-            let own = bounds.iter().filter(|bound| bound.clocks() >> clock & 1 == 1);
-            let horizon = own.map(|bound| bound.at_most.unsigned_abs() as u64 + u64::from(bound.minus.is_some())).max();
-            out.add_age(reset.since, now, horizon);
-        }
-        out.words.extend(bounds.iter().map(|bound| u64::from(meets(bound, resets, now))));
-
-        for (number, (slot, planned)) in registers.iter().zip(&self.plan.registers).enumerate() {
-            let most = if planned.kind == RegisterKind::Tally { self.plan.greatest_count(number) } else { u64::MAX };
-            with_register!(slot.register.clone(), |register| describe_register(register, planned, most, now, out));
-        }
-        for relay in relays {
-            match relay {
-                Relay::Stack(_, stack, _) => out.words.extend(stack.symbols().map(u64::from).chain([u64::MAX])),
-                Relay::Tables([_, query], tables) => describe_tables(tables, &self.plan.queries[*query], now, out),
-            }
-        }
-        for (circuit, planned) in circuits.iter().zip(&self.plan.circuits) {
-            match circuit {
-                AnyCircuit::Gates(gates) => describe_circuit(gates, planned, now, out),
-                AnyCircuit::Waits(waits) => {
+        let (layout, plan) = (&self.layout, self.plan);
+        let bounds = if plan.clocks.is_empty() { Vec::new() } else { plan.clock_bounds() };
+        out.words.extend(layout.states(instance).map(|state| state as u64).chain([instance.head]));
+        out.words.extend(bounds.iter().map(|bound| u64::from(meets(bound, &instance.cells[layout.clocks..], now))));
+        for (place, cell) in instance.cells.iter().enumerate() {
+            match cell {
+                Cell::Pending(_) => {}
+                Cell::States(word) => out.words.push(*word),
+                Cell::Variable(value) => out.values.push(value.datum().into()),
+                Cell::Clock(reset) => {
+                    let own = bounds.iter().filter(|bound| bound.clocks() >> (place - layout.clocks) & 1 == 1);
+                    let reach =
+                        |bound: &ClockBound| bound.at_most.unsigned_abs() as u64 + u64::from(bound.minus.is_some());
+                    out.add_age(reset.since, now, own.map(reach).max());
+                }
+                Cell::Relay(relay) => match &**relay {
+                    Relay::Stack(_, stack, _) => out.words.extend(stack.symbols().map(u64::from).chain([u64::MAX])),
+                    Relay::Tables(query, tables, _) => describe_tables(tables, &plan.queries[*query], now, out),
+                },
+                Cell::Gates(gates) => describe_circuit(gates, &plan.circuits[place - layout.circuits], now, out),
+                Cell::Waits(waits) => {
+                    let ages = plan.circuits[place - layout.circuits].operators[0].ages;
                     let mut starts: Vec<_> = waits.starts().collect();
                     starts.dedup();
                     out.words.push(starts.len() as u64);
-                    starts.into_iter().for_each(|start| out.add_age(start, now, horizon(planned.operators[0].ages)));
+                    starts.into_iter().for_each(|start| out.add_age(start, now, horizon(ages)));
+                }
+                _ => {
+                    let planned = &plan.registers[place];
+                    let most = if planned.kind == RegisterKind::Tally { plan.greatest_count(place) } else { u64::MAX };
+                    let unknown = || unreachable!("every other kind of cell is described");
+                    with_register!(&mut cell.clone(), |register| register.describe(planned, most, now, out), unknown());
                 }
             }
         }
     }
 
-    /// The answer to a test at a step that took an instance from `before` to `after`. One that faults is false.
-    pub fn answer(&self, test: &Test, [before, after]: [&Instance; 2], step: Step<'_>, now: Time) -> bool {
-        let names = Around { step, before, after: after.memory(), now };
-        match test {
-            Test::Data(term) => term.holds(&names) == Ok(true),
-            Test::Clock(bound) => names.meets(bound),
+    /// Answers tests at a step that an instance takes. One that faults is false.
+    pub fn answers_at<'a>(&'a self, before: &'a Instance, step: Step<'a>, now: Time) -> impl Fn(&Test) -> bool + 'a {
+        let (layout, mut readings) = (&self.layout, Readings::default());
+        if !self.plan.registers.is_empty() {
+            self.read_registers(&mut before.clone(), &step, now, &mut readings, &mut { Failures::NONE });
+        }
+        move |test| {
+            let names = Names::new(layout, &before.cells[layout.clocks..], &readings.values, &step, now);
+            match test {
+                Test::Data(term) => term.holds(&names) == Ok(true),
+                Test::Clock(bound) => names.meets(bound),
+            }
         }
     }
 }
@@ -92,19 +98,23 @@ fn horizon(ages: Ages) -> Option<u64> {
     if ages.ends() { Some(ages.to) } else { ages.from.checked_sub(1) }
 }
 
-/// A register is known by the values that it would have from now on, if no step added to it.
-fn describe_register(mut register: impl Register, planned: &plan::Register, most: u64, now: Time, out: &mut Likeness) {
-    let (mut at, mut last) = (now, None);
-    while at != Time::MAX {
-        let value = register.value(planned.setting, true, false, at).min(most);
-        if last.replace(value) != Some(value) {
-            out.words.extend([1, value]);
-            out.instants.extend((at != now).then(|| i128::from(at.since(now))));
+trait Describe: Register {
+    /// A register is known by the values that it would have from now on, if no step added to it.
+    fn describe(&mut self, planned: &plan::Register, most: u64, now: Time, out: &mut Likeness) {
+        let (mut at, mut last) = (now, None);
+        while at != Time::MAX {
+            let value = self.value(planned.setting, true, false, at).min(most);
+            if last.replace(value) != Some(value) {
+                out.words.extend([1, value]);
+                out.instants.extend((at != now).then(|| i128::from(at.since(now))));
+            }
+            at = self.next_change(planned.setting, at);
         }
-        at = register.next_change(planned.setting, at);
+        out.words.push(0);
     }
-    out.words.push(0);
 }
+
+impl<R: Register> Describe for R {}
 
 fn describe_tables(tables: &Tables, query: &plan::Query, now: Time, out: &mut Likeness) {
     out.words.push(tables.last_step().is_some().into());
@@ -256,35 +266,5 @@ impl Term {
         [left, right]
             .into_iter()
             .find_map(|side| if let TermKind::Literal(value) = &side.kind { Some(value) } else { None })
-    }
-}
-
-/// The names at a step that has been taken. Registers keep the value that they had at it.
-struct Around<'a> {
-    step: Step<'a>,
-    before: &'a Instance,
-    after: &'a Memory,
-    now: Time,
-}
-
-impl Environment for Around<'_> {
-    fn input(&self, input: usize) -> Datum<'_> {
-        self.step.values[input].datum()
-    }
-
-    fn variable(&self, variable: usize) -> Datum<'_> {
-        self.before.memory().variables[variable].datum()
-    }
-
-    fn register(&self, register: usize) -> u64 {
-        self.after.registers[register].value
-    }
-
-    fn event(&self) -> usize {
-        self.step.event
-    }
-
-    fn meets(&self, bound: &ClockBound) -> bool {
-        meets(bound, self.before.clocks(), self.now)
     }
 }

@@ -5,9 +5,11 @@ mod conjunction;
 mod flat;
 mod instance;
 mod keys;
+mod layout;
 #[cfg(feature = "runs")]
 pub(crate) mod likeness;
 mod relays;
+mod scalar;
 mod skim;
 mod step;
 
@@ -21,6 +23,7 @@ use enforce_runtime::{
     Timed, Wait,
 };
 use instance::with_circuit;
+use layout::{Due, Layout};
 use rustc_hash::FxHashMap;
 use std::fmt;
 use std::sync::Mutex;
@@ -28,6 +31,7 @@ use std::sync::Mutex;
 /// A plan that is ready to run: `Checker::new(&interpreter)` or `Enforcer::new(&interpreter)`.
 pub struct Interpreter<'p> {
     plan: &'p Plan,
+    layout: Layout,
     tests: step::Tests<'p>,
     rules: Option<Rules<'p>>,
     slicing: Slicing<'p>,
@@ -36,7 +40,7 @@ pub struct Interpreter<'p> {
     can_overflow: bool,
     assumed_parts: u128,
     /// The words for what a machine's state allows, made when first needed.
-    allowed: Mutex<FxHashMap<(usize, u32), String>>,
+    allowed: Mutex<FxHashMap<(usize, usize), String>>,
 }
 
 /// One step of a trace.
@@ -53,6 +57,7 @@ impl<'p> Interpreter<'p> {
     pub fn new(plan: &'p Plan) -> Self {
         Interpreter {
             plan,
+            layout: Layout::of(plan),
             tests: step::Tests::new(plan),
             rules: plan.rules.as_ref().map(Table::rules),
             slicing: plan.slicing.view(),
@@ -64,31 +69,37 @@ impl<'p> Interpreter<'p> {
         }
     }
 
-    /// The state of a part that is a machine, or else the position of its circuit.
+    /// The state of a part that is a machine, or else the cell of its circuit.
     #[inline]
     fn state(&self, instance: &Instance, part: usize) -> Result<&'p State, usize> {
-        let machine = self.plan.machines.get(part).ok_or_else(|| part - self.plan.machines.len())?;
-        Ok(&machine.states[instance.states[part] as usize])
+        let machine =
+            self.plan.machines.get(part).ok_or_else(|| self.layout.circuits + part - self.plan.machines.len())?;
+        Ok(&machine.states[self.layout.machines[part].state(instance)])
     }
 
     #[inline]
-    fn shape(&self, circuit: usize) -> Shape<'p> {
-        self.plan.circuits[circuit].shape()
+    fn shape(&self, cell: usize) -> Shape<'p> {
+        self.plan.circuits[cell - self.layout.circuits].shape()
+    }
+
+    /// The step that last reset a clock.
+    #[inline]
+    fn reset(&self, instance: &Instance, clock: usize) -> Wait {
+        instance.cells[self.layout.clocks + clock].clock()
     }
 
     fn clocks_meet(&self, literals: &[Literal], instance: &Instance, now: Time) -> bool {
         literals.iter().all(|literal| match &self.plan.conditions[literal.condition].test {
-            Test::Clock(bound) => instance::meets(bound, instance.clocks(), now) == literal.holds,
+            Test::Clock(bound) => instance::meets(bound, &instance.cells[self.layout.clocks..], now) == literal.holds,
             Test::Data(_) => unreachable!("states test only clocks"),
         })
     }
 
     /// The earliest of a state's deadlines: its last instant, and the clock that it runs out on.
-    #[inline]
     fn earliest(&self, state: &'p State, instance: &Instance) -> Option<((Time, usize), &'p Deadline)> {
         let last = |deadline: &'p Deadline| {
             let open = deadline.windows.iter().filter(|window| self.clocks_meet(&window.open_if, instance, Time::MAX));
-            let end = |&(clock, nanos): &(usize, u64)| (instance.clocks()[clock].since.after(nanos), clock);
+            let end = |&(clock, nanos): &(usize, u64)| (self.reset(instance, clock).since.after(nanos), clock);
             let last = open.map(|window| window.limits.iter().map(end).min().unwrap_or((Time::MAX, 0))).max()?;
             (last.0 < Time::MAX).then_some((last, deadline))
         };
@@ -105,12 +116,12 @@ impl Logic for &Interpreter<'_> {
 
     #[inline]
     fn initial(&self, now: Time) -> Instance {
-        Instance::new(self.plan, now)
+        self.layout.initial(now)
     }
 
     #[inline]
     fn step(&self, instance: &mut Instance, step: Step<'_>, moment: Moment, mode: Mode) -> Failures {
-        self.take_step(instance, &step, moment, mode)
+        self.take_any_step(instance, &step, moment, mode)
     }
 
     #[inline(always)]
@@ -128,13 +139,17 @@ impl Logic for &Interpreter<'_> {
         instance.without_queues()
     }
 
+    fn trial(&self, instance: &Instance, now: Time) -> Instance {
+        instance.trial(&self.plan.registers, now)
+    }
+
     #[inline]
     fn has_flag(&self, instance: &Instance, flag: Flag) -> bool {
-        instance.flags >> flag as u8 & 1 == 1
+        instance.head >> flag as u8 & 1 == 1
     }
 
     fn raise_flag(&self, instance: &mut Instance, flag: Flag) {
-        instance.flags |= 1 << flag as u8;
+        instance.head |= 1 << flag as u8;
     }
 
     fn standing(&self, instance: &Instance, part: usize, now: Time) -> Standing {
@@ -143,8 +158,8 @@ impl Logic for &Interpreter<'_> {
                 let settled = state.settled.iter().any(|literals| self.clocks_meet(literals, instance, now));
                 Standing(state.standing() | if settled { Standing::SETTLED } else { 0 })
             }
-            Err(number) => {
-                with_circuit!(&instance.memory().circuits()[number], |circuit| circuit.standing(&self.shape(number)))
+            Err(cell) => {
+                with_circuit!(&instance.cells[cell], |circuit| circuit.standing(&self.shape(cell)))
             }
         }
     }
@@ -155,12 +170,10 @@ impl Logic for &Interpreter<'_> {
     }
 
     fn relax(&self, instance: &mut Instance, now: Time) {
-        for (part, Machine { prospects, .. }) in self.plan.machines.iter().enumerate() {
-            let has_lapsed = |&(clock, horizon): &(usize, u64)| now.since(instance.clocks()[clock].since) > horizon;
-            if prospects.idle_states.contains(&(instance.states[part] as usize))
-                && prospects.horizons.iter().all(has_lapsed)
-            {
-                instance.states[part] = 0;
+        for (seat, Machine { prospects, .. }) in self.layout.machines.iter().zip(&self.plan.machines) {
+            let has_lapsed = |&(clock, horizon): &(usize, u64)| now.since(self.reset(instance, clock).since) > horizon;
+            if prospects.idle_states.contains(&seat.state(instance)) && prospects.horizons.iter().all(has_lapsed) {
+                seat.set_state(instance, 0);
             }
         }
     }
@@ -172,10 +185,18 @@ impl Logic for &Interpreter<'_> {
 
     #[inline]
     fn deadline(&self, instance: &Instance, part: usize) -> Option<Time> {
+        match self.layout.machines.get(part).map(|seat| seat.dues[seat.state(instance)]) {
+            Some(Due::Never) => return None,
+            Some(Due::After(clock, nanos)) => {
+                return Some(instance.cells[clock as usize].clock().since.after(nanos))
+                    .filter(|&last| last < Time::MAX);
+            }
+            _ => {}
+        }
         match self.state(instance, part) {
             Ok(state) => self.earliest(state, instance).map(|((last, _), _)| last),
-            Err(number) => {
-                with_circuit!(&instance.memory().circuits()[number], |circuit| circuit.deadline(&self.shape(number)))
+            Err(cell) => {
+                with_circuit!(&instance.cells[cell], |circuit| circuit.deadline(&self.shape(cell)))
             }
         }
     }
@@ -183,21 +204,20 @@ impl Logic for &Interpreter<'_> {
     fn expire(&self, instance: &mut Instance, part: usize) -> Option<Wait> {
         let ((_, clock), deadline) = match self.state(instance, part) {
             Ok(state) => self.earliest(state, instance)?,
-            Err(number) => {
-                return with_circuit!(&mut instance.memory_mut().circuits_mut()[number], |circuit| circuit
-                    .expire(&self.shape(number)));
+            Err(cell) => {
+                return with_circuit!(&mut instance.cells[cell], |circuit| circuit.expire(&self.shape(cell)));
             }
         };
-        instance.states[part] = deadline.target;
-        Some(instance.clocks()[clock])
+        self.layout.machines[part].set_state(instance, deadline.target as usize);
+        Some(self.reset(instance, clock))
     }
 
     fn pending(&self, instance: &Instance, part: usize) -> Option<Wait> {
         match self.state(instance, part).map(|state| self.earliest(state, instance)) {
-            Ok(Some(((_, clock), _))) => Some(instance.clocks()[clock]),
-            Ok(None) => Some(instance.waits[part]),
-            Err(number) => {
-                with_circuit!(&instance.memory().circuits()[number], |circuit| circuit.pending(&self.shape(number)))
+            Ok(Some(((_, clock), _))) => Some(self.reset(instance, clock)),
+            Ok(None) => Some(self.layout.machines[part].wait(instance)),
+            Err(cell) => {
+                with_circuit!(&instance.cells[cell], |circuit| circuit.pending(&self.shape(cell)))
             }
         }
     }
@@ -238,11 +258,11 @@ impl Logic for &Interpreter<'_> {
     }
 
     fn write_allowed(&self, instance: &Instance, part: usize, out: &mut dyn fmt::Write) -> fmt::Result {
-        let Some(&state) = instance.states.get(part) else { return Ok(()) };
+        let Some(state) = self.layout.machines.get(part).map(|seat| seat.state(instance)) else { return Ok(()) };
         if let Some(written) = self.write_grammar(instance, part, out) {
             return written;
         }
-        let words = || Transitions::new(self.plan, part).allowed(state as usize);
+        let words = || Transitions::new(self.plan, part).allowed(state);
         out.write_str(self.allowed.lock().map_err(|_| fmt::Error)?.entry((part, state)).or_insert_with(words))
     }
 
@@ -266,18 +286,18 @@ impl Logic for &Interpreter<'_> {
     }
 
     fn show_state(&self, instance: &Instance, now: Time, visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {
-        for (variable, value) in self.plan.variables.iter().zip(&instance.memory().variables) {
-            visit(Role::Memory, &variable.name, value.datum());
+        for (variable, value) in self.plan.variables.iter().zip(&instance.cells[self.layout.variables..]) {
+            visit(Role::Memory, &variable.name, value.variable().datum());
         }
-        for (name, reset) in self.plan.clocks[..self.plan.declared_clocks].iter().zip(instance.clocks()) {
-            visit(Role::Memory, name, Datum::Duration(now.since(reset.since)));
+        for (clock, name) in self.plan.clocks[..self.plan.declared_clocks].iter().enumerate() {
+            visit(Role::Memory, name, Datum::Duration(now.since(self.reset(instance, clock).since)));
         }
     }
 
     fn show_keys(&self, binding: &Binding, keys: Keys, visit: &mut dyn FnMut(Role, &str, Datum<'_>)) {
         for key in enforce_runtime::members(keys) {
             let name = &self.plan.inputs[self.plan.slicing.keys[key]].name;
-            visit(Role::Key, name, binding.value(key).datum());
+            visit(Role::Key, name, binding.datum(key));
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use super::conjunction::{Conjunction, FIRST_REGISTER_BIT};
 use super::flat::Flat;
-use super::instance::{Instance, Memory, NO_MEMORY, meets, with_circuit, with_register};
+use super::instance::{Cell, Instance, meets, with_circuit, with_register};
+use super::layout::{Layout, starts_wait};
+use super::scalar::Scalar;
 use super::{Interpreter, Step};
 use crate::plan::{
     Bound, Branch, ClockBound, Edge, Environment, Judgement, Machine, Plan, Table, Term, TermKind, Test, Type, Value,
@@ -21,8 +23,7 @@ pub struct Tests<'p> {
     operands: Vec<[Conjunction<'p>; 3]>,
     /// For each circuit.
     atoms: Vec<Vec<Conjunction<'p>>>,
-    /// Whether a step changes only the state of one machine, and the registers.
-    is_plain: bool,
+    has_relays: bool,
     pub flat: Option<Flat<'p>>,
 }
 
@@ -44,7 +45,7 @@ impl<'p> Tests<'p> {
                 })
                 .collect(),
             atoms: plan.circuits.iter().map(|circuit| circuit.atoms.iter().map(Conjunction::of).collect()).collect(),
-            is_plain: plan.machines.len() == 1 && plan.circuits.is_empty() && plan.actions.is_empty(),
+            has_relays: plan.registers.iter().any(|register| register.kind.is_relay()),
             flat: Flat::of(plan),
         }
     }
@@ -54,17 +55,33 @@ impl<'p> Tests<'p> {
 #[derive(Clone, Copy)]
 pub(super) struct Names<'a> {
     pub step: &'a Step<'a>,
-    pub memory: &'a Memory,
-    pub clocks: &'a [Wait],
+    /// The cells after the registers, and where the variables start among them.
+    memory: &'a [Cell],
+    variables: usize,
+    /// The registers' values.
+    values: &'a [u64],
     pub now: Time,
-    pub assigned: &'a [(usize, Value)],
+    assigned: &'a [Assignment],
 }
+
+/// A variable, and its new value.
+type Assignment = (usize, Scalar);
 
 impl<'a> Names<'a> {
     #[inline(always)]
-    pub fn of(instance: &'a Instance, step: &'a Step<'a>, now: Time) -> Self {
-        Names { step, memory: instance.memory(), clocks: instance.clocks(), now, assigned: &[] }
+    pub fn new(layout: &Layout, memory: &'a [Cell], values: &'a [u64], step: &'a Step<'a>, now: Time) -> Self {
+        Names { step, memory, variables: layout.variables - layout.clocks, values, now, assigned: &[] }
     }
+}
+
+/// What the registers make of the step in hand.
+#[derive(Default)]
+pub(super) struct Readings {
+    /// The boolean inputs and registers, as a [`Conjunction`] reads them.
+    bits: u64,
+    pub values: SmallVec<[u64; 8]>,
+    /// For each register, its operands and whether there is a breach.
+    operands: SmallVec<[[bool; 3]; 8]>,
 }
 
 impl Environment for Names<'_> {
@@ -75,12 +92,12 @@ impl Environment for Names<'_> {
 
     fn variable(&self, variable: usize) -> Datum<'_> {
         let assigned = self.assigned.iter().rev().find(|(other, _)| *other == variable);
-        assigned.map_or(&self.memory.variables[variable], |(_, value)| value).datum()
+        assigned.map_or(self.memory[self.variables + variable].variable(), |(_, value)| value).datum()
     }
 
     #[inline(always)]
     fn register(&self, register: usize) -> u64 {
-        self.memory.registers[register].value
+        self.values[register]
     }
 
     #[inline(always)]
@@ -90,85 +107,43 @@ impl Environment for Names<'_> {
 
     #[inline(always)]
     fn meets(&self, bound: &ClockBound) -> bool {
-        meets(bound, self.clocks, self.now)
+        meets(bound, self.memory, self.now)
     }
 }
 
 impl Interpreter<'_> {
-    #[inline(never)]
-    pub(super) fn take_step(&self, instance: &mut Instance, step: &Step<'_>, moment: Moment, mode: Mode) -> Failures {
-        let mut failures = Failures::NONE;
-        if let Err(bits) = self.move_plainly(instance, step, moment, &mut failures) {
-            self.move_parts(instance, (step, bits), moment, mode, &mut failures);
-        }
-        failures
-    }
-
     /// Takes a step if it fails nothing.
     #[inline(always)]
     pub(super) fn try_step(&self, instance: &mut Instance, step: &Step<'_>, moment: Moment) -> bool {
-        let Some(flat) = &self.tests.flat else {
-            return self.take_step(instance, step, moment, Mode::Guard).is_empty();
-        };
-        let is_fine = flat.try_step(instance, step, moment);
-        if let (true, Some(memory)) = (is_fine, &mut instance.memory) {
-            self.record_registers(memory, moment.now);
+        match &self.tests.flat {
+            Some(flat) => flat.try_step(&self.layout, instance, step, moment),
+            None => self.take_step(instance, step, moment, Mode::Guard).is_empty(),
         }
-        is_fine
     }
 
-    /// Reads the registers, and takes the step if it is a plain one that is fine. Otherwise gives the step's bits.
-    #[inline(always)]
-    fn move_plainly(
+    #[inline(never)]
+    pub(super) fn take_any_step(
         &self,
         instance: &mut Instance,
         step: &Step<'_>,
         moment: Moment,
-        failures: &mut Failures,
-    ) -> Result<(), u64> {
-        let (mut bits, now) = (0, moment.now);
-        for &input in &self.tests.boolean_inputs {
-            bits |= u64::from(matches!(step.values[input], Value::Bool(true))) << input;
+        mode: Mode,
+    ) -> Failures {
+        match &self.tests.flat {
+            Some(flat) if flat.try_step(&self.layout, instance, step, moment) => Failures::NONE,
+            _ => self.take_step(instance, step, moment, mode),
         }
-        if let Some(memory) = &mut instance.memory {
-            let clocks = &instance.waits[instance.states.len()..];
-            if !memory.relays().is_empty() {
-                self.read_relays((memory, clocks), step, now, failures);
-            }
-            bits = self.read_registers((memory, clocks), step, bits, now, failures);
-        }
-        if self.tests.is_plain && failures.is_empty() {
-            let names = Names::of(instance, step, now);
-            if let Ok(Edge { target, judgement: Judgement::Fine, .. }) =
-                self.choose(&self.plan.machines[0], instance.states[0], bits, &names)
-            {
-                instance.enter(0, &self.plan.machines[0], target, || Wait {
-                    since: now,
-                    origin: moment.origin(step.event),
-                });
-                if let Some(memory) = &mut instance.memory {
-                    self.record_relays((memory, &instance.waits[1..]), step, now);
-                    self.record_registers(memory, now);
-                }
-                return Ok(());
-            }
-        }
-        Err(bits)
     }
 
-    fn move_parts(
-        &self,
-        instance: &mut Instance,
-        (step, bits): (&Step<'_>, u64),
-        moment: Moment,
-        mode: Mode,
-        failures: &mut Failures,
-    ) {
-        let (plan, now) = (self.plan, moment.now);
-        let names = Names::of(instance, step, now);
-        let (mut edges, mut assigned, mut atoms) =
-            (SmallVec::<[Edge; 4]>::new(), Vec::new(), SmallVec::<[_; 2]>::new());
-        for (part, (machine, &state)) in plan.machines.iter().zip(&instance.states).enumerate() {
+    #[inline(never)]
+    fn take_step(&self, instance: &mut Instance, step: &Step<'_>, moment: Moment, mode: Mode) -> Failures {
+        let (plan, layout, now) = (self.plan, &self.layout, moment.now);
+        let (mut failures, mut readings) = (Failures::NONE, Readings::default());
+        self.read_registers(instance, step, now, &mut readings, &mut failures);
+        let (names, bits) =
+            (Names::new(layout, &instance.cells[layout.clocks..], &readings.values, step, now), readings.bits);
+        let (mut edges, mut assigned) = (SmallVec::<[Edge; 4]>::new(), SmallVec::new());
+        for (part, (machine, state)) in plan.machines.iter().zip(layout.states(instance)).enumerate() {
             let edge =
                 self.choose(machine, state, bits, &names).and_then(|edge| self.assign(edge, &names, &mut assigned));
             match edge.map(|edge| edge.judgement) {
@@ -177,94 +152,95 @@ impl Interpreter<'_> {
                 Ok(Judgement::Risky) if mode == Mode::Guard => failures.add(part, Cause::Risk),
                 Ok(_) => {}
             }
-            edges.push(edge.unwrap_or(Edge { target: state, judgement: Judgement::Fine, action: None }));
+            edges.push(edge.unwrap_or(Edge { target: state as u32, judgement: Judgement::Fine, action: None }));
         }
+        // For each circuit its atoms, and the bounds of one after another.
+        let (mut atoms, mut bounds) = (SmallVec::<[u64; 2]>::new(), Vec::new());
         for ((tests, circuit), part) in self.tests.atoms.iter().zip(&plan.circuits).zip(plan.machines.len()..) {
-            let values = tests.iter().map(|atom| or_fault(atom.holds(bits, &names), failures, || part));
-            let values = values.enumerate().fold(0, |all, (bit, value)| all | u64::from(value) << bit);
-            let bounds = circuit.bounds.iter().map(|bound| or_fault(least(bound, &names), failures, || part));
-            atoms.push((values, bounds.collect::<SmallVec<[i128; 1]>>()));
+            let values = tests.iter().map(|atom| or_fault(atom.holds(bits, &names), &mut failures, || part));
+            atoms.push(values.enumerate().fold(0, |all, (bit, value)| all | u64::from(value) << bit));
+            for bound in &circuit.bounds {
+                bounds.push(or_fault(least(bound, &names), &mut failures, || part));
+            }
         }
         if mode == Mode::Guard && !failures.is_empty() {
-            return;
+            return failures;
         }
 
-        for (part, (machine, edge)) in plan.machines.iter().zip(&edges).enumerate() {
-            instance.enter(part, machine, edge.target, || Wait { since: now, origin: moment.origin(step.event) });
+        if self.tests.has_relays {
+            self.record_relays(instance, step, now);
         }
-        let clocks = &mut instance.waits[plan.machines.len()..];
-        if let Some(memory) = &mut instance.memory {
-            self.record_relays((memory, clocks), step, now);
+        let wait = Wait { since: now, origin: moment.origin(step.event) };
+        for ((machine, seat), edge) in plan.machines.iter().zip(&layout.machines).zip(&edges) {
+            if starts_wait(&machine.states[seat.state(instance)], &machine.states[edge.target as usize]) {
+                seat.start_wait(instance, wait);
+            }
+            seat.set_state(instance, edge.target as usize);
+            for &clock in edge.action.map_or(&[][..], |action| &plan.actions[action as usize].resets) {
+                instance.cells[layout.clocks + clock] = Cell::Clock(wait);
+            }
         }
-        for &clock in
-            edges.iter().filter_map(|edge| edge.action).flat_map(|action| &plan.actions[action as usize].resets)
-        {
-            clocks[clock] = Wait { since: now, origin: moment.origin(step.event) };
+        for (variable, value) in &mut assigned {
+            if let Cell::Variable(kept) = &mut instance.cells[layout.variables + *variable] {
+                std::mem::swap(kept, value);
+            }
         }
-        let Some(memory) = &mut instance.memory else { return };
-        assigned.into_iter().for_each(|(variable, value)| memory.variables[variable] = value);
-        self.record_registers(memory, now);
-        for (number, (circuit, planned)) in memory.circuits_mut().iter_mut().zip(&plan.circuits).enumerate() {
-            let (atoms, bounds) = &atoms[number];
-            match with_circuit!(circuit, |circuit| circuit.step(&planned.shape(), *atoms, bounds, step.event, moment)) {
+        for ((cell, planned), &operands) in instance.cells.iter_mut().zip(&plan.registers).zip(&readings.operands) {
+            cell.record(planned.setting, operands, now);
+        }
+        let mut bounds = &bounds[..];
+        for (number, (planned, &atoms)) in plan.circuits.iter().zip(&atoms).enumerate() {
+            let (cell, own) = (&mut instance.cells[layout.circuits + number], &bounds[..planned.bounds.len()]);
+            bounds = &bounds[own.len()..];
+            match with_circuit!(cell, |circuit| circuit.step(&planned.shape(), atoms, own, step.event, moment)) {
                 Ok(false) => continue,
                 Ok(true) => failures.add(plan.machines.len() + number, Cause::Step),
                 Err(_) => failures.add(plan.machines.len() + number, Cause::Capacity),
             }
             failures.is_taken = true;
         }
+        failures
     }
 
-    /// Computes each register's value, and returns `bits` with theirs.
+    /// Computes each register's value at this step.
     #[inline(always)]
-    fn read_registers(
+    pub(super) fn read_registers(
         &self,
-        (memory, clocks): (&mut Memory, &[Wait]),
+        instance: &mut Instance,
         step: &Step<'_>,
-        mut bits: u64,
         now: Time,
+        Readings { bits, values, operands }: &mut Readings,
         failures: &mut Failures,
-    ) -> u64 {
-        let mut bit = 1 << FIRST_REGISTER_BIT;
-        for (number, (planned, [left, right, breach])) in
-            self.plan.registers.iter().zip(&self.tests.operands).enumerate()
-        {
-            let (names, part) = (Names { step, memory, clocks, now, assigned: &[] }, || self.plan.part_of(planned));
-            let left = or_fault(left.holds(bits, &names), failures, part);
-            let right = or_fault(right.holds(bits, &names), failures, part);
-            let breach = or_fault(breach.holds(bits, &names), failures, part);
-            let slot = &mut memory.registers[number];
-            slot.operands = [left, right, breach];
-            if !planned.kind.is_relay() {
-                slot.value =
-                    with_register!(&mut slot.register, |register| register.value(planned.setting, left, right, now));
-            }
-            if self.can_overflow
-                && !with_register!(&slot.register, |register| register.has_room(planned.setting, left, right, now))
-            {
-                slot.operands[1] = false;
+    ) {
+        for &input in &self.tests.boolean_inputs {
+            *bits |= u64::from(matches!(step.values[input], Value::Bool(true))) << input;
+        }
+        self.plan.registers.iter().for_each(|_| values.push(0));
+        if self.tests.has_relays {
+            self.read_relays(instance, step, now, values, failures);
+        }
+        let ((registers, memory), mut bit) = (instance.cells.split_at_mut(self.layout.clocks), 1 << FIRST_REGISTER_BIT);
+        for (number, (planned, tests)) in self.plan.registers.iter().zip(&self.tests.operands).enumerate() {
+            let (names, part) = (Names::new(&self.layout, memory, values, step, now), || self.plan.part_of(planned));
+            let left = or_fault(tests[0].holds(*bits, &names), failures, part);
+            let right = or_fault(tests[1].holds(*bits, &names), failures, part);
+            let breach = or_fault(tests[2].holds(*bits, &names), failures, part);
+            let (cell, setting) = (&mut registers[number], planned.setting);
+            let value = with_register!(cell, |register| register.value(setting, left, right, now), values[number]);
+            let has_room = !self.can_overflow
+                || with_register!(cell, |register| register.has_room(setting, left, right, now), true);
+            if !has_room {
                 failures.add(part(), Cause::Capacity);
             }
-            (bits, bit) = (bits | (bit * u64::from(slot.value != 0)), bit << 1);
-        }
-        bits
-    }
-
-    #[inline(always)]
-    fn record_registers(&self, memory: &mut Memory, now: Time) {
-        for (slot, planned) in memory.registers.iter_mut().zip(&self.plan.registers) {
-            let [left, right, breach] = slot.operands;
-            if breach {
-                with_register!(&mut slot.register, |register| register.spend(planned.setting, now));
-            }
-            with_register!(&mut slot.register, |register| register.record(planned.setting, left, right, now));
+            operands.push([left, right && has_room, breach]);
+            (values[number], *bits, bit) = (value, *bits | (bit * u64::from(value != 0)), bit << 1);
         }
     }
 
     /// The edge that a machine takes.
     #[inline(always)]
-    fn choose(&self, machine: &Machine, state: u32, bits: u64, names: &Names<'_>) -> Result<Edge, Cause> {
-        let mut branch = machine.states[state as usize].on[names.step.event];
+    fn choose(&self, machine: &Machine, state: usize, bits: u64, names: &Names<'_>) -> Result<Edge, Cause> {
+        let mut branch = machine.states[state].on[names.step.event];
         loop {
             let decision = match branch {
                 Branch::Edge(edge) => return Ok(machine.edges[edge as usize]),
@@ -279,10 +255,10 @@ impl Interpreter<'_> {
 
     /// Adds what the edge's action assigns to `assigned`, unless it faults.
     #[inline(always)]
-    fn assign(&self, edge: Edge, names: &Names<'_>, assigned: &mut Vec<(usize, Value)>) -> Result<Edge, Cause> {
+    fn assign(&self, edge: Edge, names: &Names<'_>, assigned: &mut SmallVec<[Assignment; 2]>) -> Result<Edge, Cause> {
         let (Some(action), first) = (edge.action, assigned.len()) else { return Ok(edge) };
         for (variable, term) in &self.plan.actions[action as usize].assignments {
-            let value = term.evaluate(&Names { assigned: &assigned[first..], ..*names }).map(Value::from);
+            let value = term.evaluate(&Names { assigned: &assigned[first..], ..*names }).map(Scalar::from);
             let value = value.inspect_err(|_| assigned.truncate(first))?;
             assigned.push((*variable, value));
         }
@@ -293,7 +269,7 @@ impl Interpreter<'_> {
 /// The step's answers to the questions of `table`.
 #[inline]
 pub(super) fn answers(table: &Table, step: &Step<'_>) -> u64 {
-    let names = Names { step, memory: &NO_MEMORY, clocks: &[], now: Time::ZERO, assigned: &[] };
+    let names = Names { step, memory: &[], variables: 0, values: &[], now: Time::ZERO, assigned: &[] };
     let asked = enforce_runtime::zone::members(table.asked[step.event]);
     asked.fold(0, |all, bit| all | u64::from(table.questions[bit].holds(&names) == Ok(true)) << bit)
 }

@@ -3,7 +3,7 @@
 //! Its leaves are hash tables. They are large, so that a lookup misses the cache about as often as in a flat table, until
 //! they are copied or compared, which costs their size.
 
-use super::tree::Tree;
+use super::tree::{Seen, Tree};
 use crate::Datum;
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -182,6 +182,14 @@ impl Map {
         match &self.node {
             Node::Bucket(entries) => entries.iter().try_for_each(visit),
             Node::Fork(ways) => ways.iter().flatten().try_for_each(|map| map.each(visit)),
+        }
+    }
+
+    /// Its entries and those below them, but for the nodes that have been `seen`.
+    pub fn values(&self, seen: &mut Seen) -> usize {
+        match &self.node {
+            Node::Bucket(entries) => entries.iter().map(|entry| 1 + entry.tree.values(seen)).sum(),
+            Node::Fork(ways) => ways.iter().flatten().map(|map| seen.once(map, |seen| map.values(seen))).sum(),
         }
     }
 

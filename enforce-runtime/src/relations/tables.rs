@@ -2,7 +2,7 @@
 
 use super::algebra::{Algebra, Ink};
 use super::map::Probe;
-use super::tree::Tree;
+use super::tree::{Seen, Tree};
 use super::{Ages, Operation, Program, Source, Update};
 use crate::{Datum, Time};
 use alloc::vec::Vec;
@@ -130,6 +130,12 @@ impl Tables {
     pub fn witness(&self, step: &mut Step<'_>, visit: &mut dyn FnMut(usize, Datum<'_>)) {
         let root = step.program.cases[step.event].witnesses;
         step.algebra(root).least(step.evaluate(self, root).view(), visit);
+    }
+
+    /// How many values the tables hold, counting what they share once. It walks them all.
+    pub fn values(&self) -> usize {
+        let mut seen = Seen::default();
+        self.stored.iter().map(|stored| stored.tree.values(&mut seen)).sum()
     }
 
     /// Whether, from `now` on, both are as if they had seen no step.

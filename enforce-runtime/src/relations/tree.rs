@@ -90,6 +90,17 @@ pub fn proceed(goes_on: bool) -> ControlFlow<()> {
     if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
 }
 
+/// The addresses of the shared nodes that a count has met.
+#[derive(Default)]
+pub struct Seen(hashbrown::HashSet<usize>);
+
+impl Seen {
+    /// What `count` says of `node` the first time, and then 0.
+    pub fn once<T>(&mut self, node: &Arc<T>, count: impl FnOnce(&mut Seen) -> usize) -> usize {
+        if Arc::strong_count(node) == 1 || self.0.insert(Arc::as_ptr(node).addr()) { count(self) } else { 0 }
+    }
+}
+
 impl Default for Tree {
     fn default() -> Self {
         Tree::Leaf(false)
@@ -116,6 +127,15 @@ impl Tree {
     pub fn flip(&mut self, flips: bool) {
         if let Tree::Leaf(bit) | Tree::Branch(_, bit) = self {
             *bit ^= flips;
+        }
+    }
+
+    /// How many values it names, and spans it has, but for the nodes that have been `seen`.
+    pub fn values(&self, seen: &mut Seen) -> usize {
+        match self {
+            Tree::Branch(branch, _) => seen.once(branch, |seen| branch.named.values(seen) + branch.rest.values(seen)),
+            Tree::Spans(spans) => seen.once(spans, |_| spans.len().saturating_sub(1)),
+            _ => 0,
         }
     }
 

@@ -138,7 +138,7 @@ impl Search<'_> {
         let is_late = (0..self.plan.parts()).any(|part| logic.deadline(before, part).is_some_and(|last| last < now));
         let failures = logic.step(&mut after, taken, Moment { now, place: Place::Row(0) }, Mode::Observe);
         let violates = is_late || failures.causes().next().is_some();
-        let answer = |test: &_| logic.answer(test, [before, &after], taken, now);
+        let answer = logic.answers_at(before, taken, now);
         let mut aims = Vec::new();
         for (machine, &state) in like.words[..self.plan.machines.len()].iter().enumerate() {
             aims::follow(self.plan, (machine, state as usize, step.event), &answer, &mut aims);

@@ -178,9 +178,8 @@ impl<'p> Party<'p> {
         now: Time,
     ) -> Decided<Moves> {
         let (subject, fresh) = (self.subject, (&self.subject.interpreter).initial(now));
-        let instances = [from, next].map(|standpoint| standpoint.slice.0.as_ref().unwrap_or(&fresh));
         let step = (reading.event, from.last.map_or(0, |last| now.since(last)));
-        let answer = |test: &_| subject.interpreter.answer(test, instances, reading.step(), now);
+        let answer = subject.interpreter.answers_at(from.slice.0.as_ref().unwrap_or(&fresh), reading.step(), now);
         let each = self
             .automata
             .iter_mut()
