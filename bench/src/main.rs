@@ -4,6 +4,7 @@
 
 mod builds;
 mod cli;
+mod commands;
 mod contract;
 mod deadlines;
 mod delay;
@@ -33,6 +34,8 @@ const GROUPS: &[Group] = &[
     ("timescales", timescales::run),
     ("cli", cli::run),
     ("ranges", ranges::run),
+    ("commands", commands::run),
+    ("growth", commands::growth),
     ("deadlines", deadlines::run),
     ("delay", delay::run),
     ("languages", languages::run),

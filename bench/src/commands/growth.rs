@@ -1,0 +1,70 @@
+//! Time and peak memory on a CSV file in which each row adds one more of something that the command must keep.
+
+use super::log::{Dress, Line, Style};
+use super::{Bench, TARGET, cases};
+use crate::race::{Contender, race};
+use crate::table::{self, Row, Target, Unit};
+use crate::tools::GNU_TIME;
+use anyhow::{Context, Result, ensure};
+use std::fs;
+use std::time::Duration;
+
+const ROWS: usize = 1_000_000;
+/// Under a corrector, the command allows fewer keys.
+const QUEUES: usize = 250_000;
+const CAP: f64 = 300e6;
+
+/// What grows and how far, the command, the property's keys and requirements, and what the summary must say. Each row is
+/// an `ask` of a new user, a microsecond after the last, and `#` is their number.
+#[rustfmt::skip]
+const CASES: &[(&str, usize, &str, &str, &str, &str)] = &[
+    ("rows only", ROWS, "monitor", "", "never ask answer;", "# rows\nP: holding"),
+    ("open waits of a range with two ends", ROWS, "monitor", "", "require always (ask -> eventually[1s..1h] answer);", "P: pending, 1 obl"),
+    ("a grammar's stack", ROWS, "monitor", "", "grammar { S -> (ask S answer)*; }", "P: pending, 1 obl"),
+    ("values in a quantifier's table", ROWS, "monitor", "", "require always forall u. ask(u, _, _) -> !previously once ask(u, _, _);", "# rows\nP: holding"),
+    ("monitors of a regex", ROWS, "monitor --stats", "user", "never ask answer;", "live #,"),
+    ("the same, each reported as pending", ROWS, "monitor", "user", "match (ask answer)*;", "# obligations"),
+    ("monitors with `once[..1h]`", ROWS, "monitor --stats", "user", "require always (answer -> once[..1h] ask);", "live #,"),
+    ("monitors with a deadline, each reported as pending", ROWS, "monitor", "user", "require always (ask -> eventually[..1h] answer);", "# obligations"),
+    ("pairs of two keys", ROWS, "monitor --stats", "user, item", "require always (close -> !once ask);", "live #,"),
+    ("rate limits", ROWS, "monitor --stats", "user", "require always count[..1h](ask) <= 5;", "live #,"),
+    ("rows within `--reorder`", ROWS, "monitor --reorder 1h", "", "never ask answer;", "# rows\nP: holding"),
+    ("rows held by a transaction", ROWS, "apply", "", "match (ask* answer)*; enforce transaction;", "# rows still held"),
+    ("delayed rows", ROWS, "apply", "", "clock x; automaton { accepting state S { ask if x >= 1h; } } enforce delay;", "# rows delayed"),
+    ("keys with a delayed row each", QUEUES, "apply", "user", "clock x; automaton { accepting state S { ask if x >= 1h; } } enforce delay;", "# rows delayed"),
+];
+
+pub fn run() -> Result<()> {
+    if !GNU_TIME.is_there_for("Growth") {
+        return Ok(());
+    }
+    let (bench, style) = (Bench::new()?, Style { is_json: false, dress: Dress::Plain });
+    let ask = |row: u32| Line { micros: row.into(), event: "ask", user: row, item: 1 + row, ..Line::default() };
+    let log = style.write(&Vec::from_iter((0..ROWS as u32).map(ask)))?;
+    let line_ends = Vec::from_iter((0..log.len()).filter(|&at| log[at] == b'\n'));
+    for &(name, most, arguments, keys, body, summary) in CASES {
+        fs::write(bench.path("spec.enf"), cases::property("P", keys, body).replace('#', ""))?;
+        let measure = |rows: usize| -> Result<_> {
+            fs::write(bench.path("log"), &log[..=line_ends[rows]])?;
+            let run = || {
+                let mut time = GNU_TIME.command();
+                time.args(["-f", "%M"]).arg(&bench.enforce);
+                bench.run(time, &Vec::from_iter(arguments.split(' ')), style)
+            };
+            let (length, said) = (run()?, fs::read_to_string(bench.path("err"))?);
+            ensure!(said.contains(&summary.replace('#', &rows.to_string())), "{name}: the summary is\n{said}");
+            let (output, lookups) = (fs::read(bench.path("out"))?, keys.split_whitespace().count());
+            let lookups = lookups + usize::from(body.contains("forall"));
+            let floor = Contender::new("floor", || bench.floor(style, lookups, &output));
+            let bests = race(Duration::from_millis(150), &length, vec![Contender::new("enforce", run), floor])?;
+            Ok((bests, said.lines().last().context("GNU time printed nothing")?.parse::<f64>()? * 1024.0))
+        };
+        let ((tenth, _), (bests, ours), name) = (measure(most / 10)?, measure(most)?, format!("{most} {name}"));
+        table::times(&name, bests[0], bests[1], TARGET);
+        let tenth = crate::race::Best { name: "itself at a tenth", ..tenth[0].per(most / 10) };
+        table::times("the same, a row", bests[0].per(most), tenth, Target::Within(2.0));
+        let (name, target) = ("the same, peak memory", Target::Within(1.0));
+        Row { name, ours, beside: "the cap", theirs: CAP, unit: Unit::Bytes, target }.print();
+    }
+    Ok(())
+}
