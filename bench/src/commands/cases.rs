@@ -72,14 +72,14 @@ pub const CASES: &[Case] = &[
     Case { options: &["--reorder", "2s"], ..dressed("`--reorder`", Dress::Plain) },
     monitor("many violations, as text", &[LARGE], large),
     Case { options: JSON, ..monitor("many violations, as JSON", &[LARGE], large) },
-    Case { copies: SERVICES, lookups: 3, dress: Dress::Services, ..monitor("100 properties, 4 for each row", &[SESSION, PAST, DEADLINE, QUOTA], |log| {
-        let user = |line: &Line| line.user;
-        [faults(log), unasked(log, SERVICES), late(log, user, 0, 9_000_000), hasty(log, user, 1_000_000, 4, true)].concat()
-    }) },
+    MIXED,
     Case { copies: 100, lookups: 100, ..monitor("100 properties, all for each row", &[SESSION], |log| faults(log).repeat(100)) },
     apply("halt", &[("user", "match (open (ask answer)* close)*; enforce halt;")], |log| without(log, &faults(log))),
     apply("suppress", &[("user", "require always (ask -> count[..1s](ask) <= 1); enforce suppress;")], |log| {
         without(log, &hasty(log, |line| line.user, 1_000_000, 1, false))
+    }),
+    apply("suppress, a long window", &[("", "require always (ask -> count[..1h](ask) <= 20000); enforce suppress;")], |log| {
+        without(log, &hasty(log, |_| 0, 3_600_000_000, 20_000, false))
     }),
     apply("delay", SPACED, spaced),
     Case { dress: Dress::Dates, ..apply("delay, RFC 3339 times", SPACED, spaced) },
@@ -104,6 +104,12 @@ pub const CASES: &[Case] = &[
         log.iter().map(|&line| Line { busy: line.busy && line.size <= 5000, ..line }).collect()
     }),
 ];
+
+#[rustfmt::skip]
+pub const MIXED: Case = Case { copies: SERVICES, lookups: 3, dress: Dress::Services, ..monitor("100 properties, 4 for each row", &[SESSION, PAST, DEADLINE, QUOTA], |log| {
+    let user = |line: &Line| line.user;
+    [faults(log), unasked(log, SERVICES), late(log, user, 0, 9_000_000), hasty(log, user, 1_000_000, 4, true)].concat()
+}) };
 
 const SPACED: &[(&str, &str)] = &[("user", "require always (ask -> count[..2s](ask) <= 1); enforce delay;")];
 
@@ -188,7 +194,7 @@ fn hasty(log: &[Line], key: fn(&Line) -> u32, span: u64, most: usize, counts_has
     let mut recent = HashMap::<_, VecDeque<u64>>::new();
     rows(log, |line| {
         let times = recent.entry(key(line)).or_default();
-        times.retain(|&time| line.micros - time < span);
+        times.drain(..times.partition_point(|&time| line.micros - time >= span));
         let is_hasty = times.len() >= most;
         times.extend((line.event == "ask" && (counts_hasty || !is_hasty)).then_some(line.micros));
         is_hasty && line.event == "ask"

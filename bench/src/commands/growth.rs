@@ -28,10 +28,14 @@ const CASES: &[(&str, usize, &str, &str, &str, &str)] = &[
     ("monitors with a deadline, each reported as pending", ROWS, "monitor", "user", "require always (ask -> eventually[..1h] answer);", "# obligations"),
     ("pairs of two keys", ROWS, "monitor --stats", "user, item", "require always (close -> !once ask);", "live #,"),
     ("rate limits", ROWS, "monitor --stats", "user", "require always count[..1h](ask) <= 5;", "live #,"),
+    ("monitors with a clock and a variable", ROWS, "monitor --stats", "user", "clock x; var n: u32 = 0; automaton { accepting state S { ask { n += 1; reset x; } answer if x < 1h && n > 0; } }", "live #,"),
+    ("monitors with an open wait of a range with two ends", ROWS, "monitor --stats", "user", "require always (ask -> eventually[1s..1h] answer);", "live #,"),
+    ("monitors with a grammar's stack", ROWS, "monitor --stats", "user", "grammar { S -> (ask S answer)*; }", "live #,"),
+    ("monitors with a quantifier's table", ROWS, "monitor --stats", "user", "require always forall i. answer(_, i) -> once ask(_, i, _);", "live #,"),
     ("rows within `--reorder`", ROWS, "monitor --reorder 1h", "", "never ask answer;", "# rows\nP: holding"),
     ("rows held by a transaction", ROWS, "apply", "", "match (ask* answer)*; enforce transaction;", "# rows still held"),
     ("delayed rows", ROWS, "apply", "", "clock x; automaton { accepting state S { ask if x >= 1h; } } enforce delay;", "# rows delayed"),
-    ("keys with a delayed row each", QUEUES, "apply", "user", "clock x; automaton { accepting state S { ask if x >= 1h; } } enforce delay;", "# rows delayed"),
+    ("keys with a held row each", QUEUES, "apply", "user", "match (ask answer)*; enforce transaction;", "# rows still held"),
 ];
 
 pub fn run() -> Result<()> {

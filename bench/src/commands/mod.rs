@@ -1,4 +1,5 @@
-//! The wall time of `enforce monitor` and `enforce apply`, feature by feature and as their memory grows.
+//! The wall time of `enforce monitor` and `enforce apply`, feature by feature and as their memory grows. `specs` has
+//! the commands that read no trace.
 //!
 //! The floor starts a process, parses the same file, updates a hash table for each key, and writes the same output.
 //! A first run is checked against a model of the property, and every timed one must write as much.
@@ -6,6 +7,7 @@
 mod cases;
 mod growth;
 mod log;
+mod specs;
 
 pub use growth::run as growth;
 
@@ -44,7 +46,7 @@ pub fn run() -> Result<()> {
             }
         }
     }
-    Ok(())
+    specs::run(&bench)
 }
 
 impl Bench {

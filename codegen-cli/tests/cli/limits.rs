@@ -90,8 +90,7 @@ fn a_million_rows_can_be_delayed_and_more_are_refused() {
 #[test]
 #[ignore = "each case takes several seconds unoptimised"]
 fn queues_tables_and_reordered_rows_are_refused_at_their_limits() {
-    let late = "property Late(user: str) { event join(user); clock x;
-        automaton { accepting state S { join if x >= 1h; } } enforce delay; }";
+    let late = "property Pair(user: str) { event join(user), leave(user); match (join leave)*; enforce transaction; }";
     assert_refused_at(256_000, "apply", late, &["256000 live instances"]);
     let fresh =
         "property Fresh { event join(user: str); require always forall u. join(u) -> !previously once join(u); }";
