@@ -20,11 +20,13 @@ struct Hands {
 
 impl Manual {
     /// A clock at zero.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn new() -> Self {
         Manual(Arc::new(Lock::new(Hands::default())))
     }
 
     /// Moves the time on. The deadlines that it passes are reported, in order, before it returns.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn advance(&self, duration: Duration) {
         let end = self.now() + duration;
         let next_due = |hands: &mut Hands| {
@@ -39,16 +41,19 @@ impl Manual {
 }
 
 impl Default for Manual {
+    #[cfg_attr(debug_assertions, inline)]
     fn default() -> Self {
         Manual::new()
     }
 }
 
 impl Clock for Manual {
+    #[cfg_attr(debug_assertions, inline)]
     fn now(&self) -> Time {
         self.0.with(|hands| hands.now)
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     fn set_alarm(&self, alarm: Alarm) {
         self.0.with(|hands| hands.alarms.entry(alarm.time()).or_default().push(alarm));
     }

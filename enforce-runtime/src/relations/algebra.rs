@@ -21,6 +21,7 @@ pub enum Ink {
 
 impl Algebra<'_> {
     /// The first variable of either tree.
+    #[cfg_attr(debug_assertions, inline)]
     fn first(self, one: &Tree, other: View<'_>) -> u8 {
         let both = [one.variable(), other.0.variable()].into_iter().flatten();
         both.min_by_key(|&variable| self.ranks[usize::from(variable)]).expect("one of them is a branch")
@@ -40,6 +41,7 @@ impl Algebra<'_> {
     }
 
     /// Runs `change` on what the trees have for each value of their first variable, unless `other` has `neutral` for it.
+    #[cfg_attr(debug_assertions, inline)]
     fn zip(self, tree: &mut Tree, other: View<'_>, neutral: bool, change: &mut dyn FnMut(&mut Tree, View<'_>)) {
         let variable = self.first(tree, other);
         match other.branch() {
@@ -53,6 +55,7 @@ impl Algebra<'_> {
         }
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     pub fn and(self, mut one: Tree, mut other: Tree) -> Tree {
         let (Some((left, _)), Some((right, _))) = (one.view().branch(), other.view().branch()) else {
             return if one.is(true) || other.is(false) { other } else { one };
@@ -79,6 +82,7 @@ impl Algebra<'_> {
         one
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     pub fn or(self, mut one: Tree, mut other: Tree) -> Tree {
         one.flip(true);
         other.flip(true);
@@ -88,6 +92,7 @@ impl Algebra<'_> {
     }
 
     /// The intersection of two branches on one variable, of which `finite` holds only of values that it names.
+    #[cfg_attr(debug_assertions, inline)]
     fn meet(self, finite: View<'_>, other: View<'_>) -> Tree {
         let mut both = Tree::Leaf(false);
         let Some(((ours, our_flip), (theirs, their_flip))) = finite.branch().zip(other.branch()) else { return both };
@@ -112,6 +117,7 @@ impl Algebra<'_> {
         (branch.named.len() as u64) < self.sizes[usize::from(branch.variable)]
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     pub fn exists(self, variable: u8, mut tree: Tree) -> Tree {
         let Some((branch, flip)) = tree.view().branch() else { return tree };
         let own = branch.variable;
@@ -129,6 +135,7 @@ impl Algebra<'_> {
         tree
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     fn can_hold(self, tree: View<'_>) -> bool {
         let Some((branch, flip)) = tree.branch() else { return tree.leaf() == Some(true) };
         self.has_rest(branch) && self.can_hold(tree.rest())
@@ -136,6 +143,7 @@ impl Algebra<'_> {
     }
 
     /// Shows `visit` the least named values for which `tree` holds. It leaves out a variable if any other value will do.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn least(self, tree: View<'_>, visit: &mut dyn FnMut(usize, Datum<'_>)) {
         let Some((branch, flip)) = tree.branch() else { return };
         let mut least: Option<Probe<'_>> = None;

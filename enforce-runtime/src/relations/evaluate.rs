@@ -52,6 +52,7 @@ fn value<'v>(givens: &[Datum<'v>], source: Source, scope: Option<&Scope<'v>>) ->
 }
 
 impl Evaluator<'_, '_> {
+    #[cfg_attr(debug_assertions, inline)]
     fn tree(&mut self, operation: u32, scope: Option<&Scope<'_>>) -> Tree {
         let givens = self.step.givens;
         match self.step.program.operations[operation as usize] {
@@ -109,6 +110,7 @@ impl Evaluator<'_, '_> {
         tree
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     fn each(&mut self, variable: u8, [among, body]: [u32; 2], keeps: bool, outer: Option<&Scope<'_>>) -> Tree {
         let (among, mut any) = (self.tree(among, outer), Tree::Leaf(false));
         let Some((branch, flip)) = among.view().branch() else { return any };
@@ -128,6 +130,7 @@ impl Evaluator<'_, '_> {
     }
 }
 
+#[cfg_attr(debug_assertions, inline)]
 fn point(variable: u8, probe: Probe<'_>) -> Tree {
     let mut tree = Tree::Leaf(false);
     tree.change(variable, probe, &mut |leaf| *leaf = Tree::Leaf(true));

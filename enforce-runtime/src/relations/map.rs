@@ -83,6 +83,7 @@ pub struct Entry {
 }
 
 impl Entry {
+    #[cfg_attr(debug_assertions, inline)]
     fn new(Probe { hash, value }: Probe<'_>, tree: Tree) -> Entry {
         let key = match value {
             Datum::Bool(value) => Key::Bool(value),
@@ -131,12 +132,14 @@ enum Node {
 }
 
 impl Default for Node {
+    #[cfg_attr(debug_assertions, inline)]
     fn default() -> Self {
         Node::Bucket(HashTable::new())
     }
 }
 
 impl Clone for Map {
+    #[cfg_attr(debug_assertions, inline)]
     fn clone(&self) -> Self {
         // The copy may only be for a trial, so the original counts as busy too.
         self.stamp();
@@ -178,6 +181,7 @@ impl Map {
         }
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     pub fn each<'m>(&'m self, visit: &mut dyn FnMut(&'m Entry) -> ControlFlow<()>) -> ControlFlow<()> {
         match &self.node {
             Node::Bucket(entries) => entries.iter().try_for_each(visit),
@@ -199,6 +203,7 @@ impl Map {
         self.change_at(probe, 0, absent, change);
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     fn change_at(&mut self, probe: Probe<'_>, shift: u32, absent: &Tree, change: &mut dyn FnMut(&mut Tree) -> bool) {
         match &mut self.node {
             Node::Fork(ways) => {
@@ -228,6 +233,7 @@ impl Map {
     }
 
     /// Lets `change` work on every entry, and keeps those of which it says so.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn retain(&mut self, change: &mut dyn FnMut(&mut Entry) -> bool) {
         self.len = match &mut self.node {
             Node::Bucket(entries) => {
@@ -261,6 +267,7 @@ impl Map {
     }
 
     #[cold]
+    #[cfg_attr(debug_assertions, inline)]
     fn split(&mut self, shift: u32) {
         let Node::Bucket(entries) = take(&mut self.node) else { return };
         let mut buckets: [HashTable<Entry>; WIDTH] = Default::default();
@@ -270,6 +277,7 @@ impl Map {
     }
 
     #[cold]
+    #[cfg_attr(debug_assertions, inline)]
     fn join(&mut self) {
         let mut entries = HashTable::new();
         _ = self.each(&mut |entry| {
@@ -283,6 +291,7 @@ impl Map {
     ///
     /// With a `sense`, three bits that fix what `meets` says of given trees, a node remembers the node of `other` that it
     /// did not meet. Comparing two large maps again after a small change then costs only the changed paths.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn meet(
         &self,
         other: Option<&Map>,
@@ -318,6 +327,7 @@ impl Map {
     }
 
     /// Nothing once the numbers have run out.
+    #[cfg_attr(debug_assertions, inline)]
     fn stamp(&self) -> Option<usize> {
         static LAST: AtomicUsize = AtomicUsize::new(0);
         if let known @ 1.. = self.stamp.load(Relaxed) {

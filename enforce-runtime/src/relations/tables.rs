@@ -56,6 +56,7 @@ impl<'a> Step<'a> {
     }
 
     /// Applies `ink` to the part of `tree` that lies at `path` and in `region`.
+    #[cfg_attr(debug_assertions, inline)]
     fn paint(&self, tree: &mut Tree, path: &[(u8, Source)], brush: &Brush<'_>) {
         match path {
             _ if matches!(brush.ink, Ink::Set(value) if tree.is(value)) => {}
@@ -86,6 +87,7 @@ impl Tables {
         holds
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     fn regions(&self, step: &mut Step<'_>) -> Vec<Tree> {
         let mut regions = Vec::new();
         for update in step.updates() {
@@ -97,6 +99,7 @@ impl Tables {
     }
 
     /// Remembers the step.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn record(&mut self, step: &mut Step<'_>) {
         let (mut regions, now) = (self.regions(step).into_iter(), step.now);
         for update in step.updates() {
@@ -127,6 +130,7 @@ impl Tables {
     }
 
     /// Shows `visit` values of the outer variables for which the formula is false at this step.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn witness(&self, step: &mut Step<'_>, visit: &mut dyn FnMut(usize, Datum<'_>)) {
         let root = step.program.cases[step.event].witnesses;
         step.algebra(root).least(step.evaluate(self, root).view(), visit);
@@ -139,10 +143,12 @@ impl Tables {
     }
 
     /// Whether, from `now` on, both are as if they had seen no step.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn is_like(&self, other: &Tables, program: &Program<'_>, now: Time) -> bool {
         self.is_clear(program, now) && other.is_clear(program, now)
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     fn is_clear(&self, program: &Program<'_>, now: Time) -> bool {
         let mut tables = self.stored.iter().zip(program.tables);
         self.last.zip(program.reach).is_none_or(|(last, reach)| now.since(last) > reach)
@@ -155,6 +161,7 @@ impl Tables {
 
 impl Stored {
     #[cold]
+    #[cfg_attr(debug_assertions, inline)]
     fn sweep(&mut self, now: Time) {
         self.swept = now;
         self.tree.change_leaves(&mut |leaf| {

@@ -68,6 +68,7 @@ impl<'a> View<'a> {
         }
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     fn equals_in_depth(self, other: View<'_>) -> bool {
         match (self.0, other.0, self.branch().zip(other.branch())) {
             (_, _, Some(((one, flip), (two, other_flip)))) if core::ptr::eq(one, two) => flip == other_flip,
@@ -140,6 +141,7 @@ impl Tree {
     }
 
     /// Lets `change` work on where one value of `variable` leads. No variable of the tree comes before that one.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn change(&mut self, variable: u8, probe: Probe<'_>, change: &mut dyn FnMut(&mut Tree)) {
         self.as_branch(variable, |Branch { named, rest, .. }, flip| {
             named.change(probe, rest, &mut |tree| {
@@ -150,6 +152,7 @@ impl Tree {
     }
 
     /// Lets `change` work on where each value of `variable` leads, with where it leads in `other`.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn change_all(&mut self, variable: u8, other: View<'_>, change: &mut dyn FnMut(&mut Tree, View<'_>)) {
         let theirs = other.branch().filter(|(branch, _)| branch.variable == variable).map(|(branch, _)| &branch.named);
         self.as_branch(variable, |Branch { named, rest, .. }, flip| {
@@ -169,6 +172,7 @@ impl Tree {
     }
 
     /// Lets `change` work on each leaf.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn change_leaves(&mut self, change: &mut dyn FnMut(&mut Tree)) {
         match self.variable() {
             Some(variable) => {
@@ -201,6 +205,7 @@ impl Tree {
     }
 
     /// Adds a witness at `now` to a leaf.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn witness(&mut self, ages: Ages, now: u64) {
         let [first, last] = [ages.from, ages.to].map(|age| now.saturating_add(age));
         match self {

@@ -140,7 +140,12 @@ impl Zone {
     /// The one value that these clocks have at `now`.
     pub fn point(clocks: u64, resets: &[Time], now: Time) -> Zone {
         let origins = || Zone::origins(clocks, resets, now);
-        let bounds = origins().flat_map(|row| origins().map(move |column| column - row)).collect();
+        let mut bounds = Vec::new();
+        for row in origins() {
+            for column in origins() {
+                bounds.push(column - row);
+            }
+        }
         Zone { clocks, dimensions: clocks.count_ones() as usize + 1, bounds }
     }
 

@@ -1,6 +1,7 @@
 //! Unions of zones, and what waiting does to them when some clock values must be avoided.
 
 use super::Zone;
+use crate::order::Order;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -20,20 +21,33 @@ pub fn insert(union: &mut Union, zone: &Zone) -> bool {
 /// The union of these zones, in order, with neighbours joined where that adds no value.
 pub fn join(zones: impl IntoIterator<Item = Zone>) -> Union {
     let mut union = Union::new();
-    for mut zone in zones {
-        let fits = |one: &Zone, other: &Zone| one.hull(other).without(one).iter().all(|rest| other.includes(rest));
-        while let Some(place) = union.iter().position(|member| fits(member, &zone)) {
-            zone = union.swap_remove(place).hull(&zone);
-        }
-        union.push(zone);
+    for zone in zones {
+        absorb(&mut union, zone);
     }
-    union.sort_unstable();
+    union.order();
     union
+}
+
+fn absorb(union: &mut Union, mut zone: Zone) {
+    let fits = |one: &Zone, other: &Zone| one.hull(other).without(one).iter().all(|rest| other.includes(rest));
+    while let Some(place) = union.iter().position(|member| fits(member, &zone)) {
+        zone = union.swap_remove(place).hull(&zone);
+    }
+    union.push(zone);
 }
 
 /// The values in both.
 pub fn both(one: &[Zone], other: &[Zone]) -> Union {
-    join(one.iter().flat_map(|zone| other.iter().filter_map(|other| zone.clone().intersection(other))))
+    let mut union = Union::new();
+    for zone in one {
+        for other in other {
+            if let Some(common) = zone.clone().intersection(other) {
+                absorb(&mut union, common);
+            }
+        }
+    }
+    union.order();
+    union
 }
 
 /// The values in `union` and not in `removed`.

@@ -21,6 +21,7 @@ pub fn subsets(keys: Keys) -> impl Iterator<Item = Keys> {
 }
 
 impl Groups {
+    #[cfg_attr(debug_assertions, inline)]
     pub fn new(slicing: &Slicing<'_>) -> Groups {
         let is_partial = |&keys: &Keys| keys != 0 && (keys.count_ones() as usize) < slicing.keys;
         let of_events = || slicing.routes.iter().map(|route| route.keys).filter(is_partial);
@@ -51,6 +52,7 @@ impl Groups {
     }
 
     /// At least the lanes that bind this part of the keys, with values of this hash.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn candidates(&self, keys_and_part: [Keys; 2], hash: u64, _lanes: usize) -> impl Iterator<Item = usize> {
         self.lanes.get(&(keys_and_part, hash)).into_iter().flatten().copied()
     }

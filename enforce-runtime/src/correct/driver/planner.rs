@@ -36,6 +36,7 @@ impl Planner {
     }
 
     /// Reads the sets that are new.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn learn(&mut self, solution: &Solution<'_>) {
         for set in self.sets.len()..solution.sets.len() - 1 {
             self.sets.push(solution.zones_of(set as u32).filter_map(|zone| zone_of(self.arena.clocks, zone)).collect());

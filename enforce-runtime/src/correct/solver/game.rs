@@ -88,7 +88,7 @@ impl Game {
     /// Where some continuation is accepted, if it may only pass through `within`.
     pub fn live(&self, rules: &Rules<'_>, within: Option<&Region>) -> Region {
         let accepted = self.region(|state| self.constant(rules.accepting[state]));
-        self.search(rules, accepted, &|_| true, |state, zone| match within {
+        self.search(rules, accepted, &|_| true, &|state, zone| match within {
             Some(within) => union::both(&union::wait_into(&union::both(&[zone], &within[state]), &[]), &within[state]),
             None => vec![zone.past()],
         })
@@ -96,7 +96,7 @@ impl Game {
 
     /// Where waiting and steps of the events `via` can lead into `goal`.
     pub fn leading_to(&self, rules: &Rules<'_>, goal: Region, via: &dyn Fn(usize) -> bool) -> Region {
-        self.search(rules, goal, via, |_, zone| vec![zone.past()])
+        self.search(rules, goal, via, &|_, zone| vec![zone.past()])
     }
 
     /// Searches backwards from `goal`. `waits` says from where in a state waiting may lead into a zone.
@@ -105,7 +105,7 @@ impl Game {
         rules: &Rules<'_>,
         goal: Region,
         via: &dyn Fn(usize) -> bool,
-        waits: impl Fn(usize, Zone) -> Union,
+        waits: &dyn Fn(usize, Zone) -> Union,
     ) -> Region {
         let mut reached = vec![Union::new(); goal.len()];
         let by_state = goal.into_iter().enumerate();
@@ -180,7 +180,7 @@ impl Game {
             union::both(&Union::from_iter(moves.flat_map(|(_, before)| before)), &inside[state])
         };
         let towards = |inside: &Region, goal: Region| {
-            self.search(rules, goal, &|event| !rules.controllable[event], |state, zone| {
+            self.search(rules, goal, &|event| !rules.controllable[event], &|state, zone| {
                 union::both(&union::wait_into(&union::both(&[zone], &inside[state]), &escape[state]), &inside[state])
             })
         };

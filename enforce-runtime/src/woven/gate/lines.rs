@@ -42,6 +42,7 @@ pub(super) fn next_serial() -> u64 {
 }
 
 impl Lines {
+    #[cfg_attr(debug_assertions, inline)]
     pub(super) fn new() -> Arc<Lines> {
         Arc::new(Lines { lines: Lock::new(BTreeMap::new()), is_empty: AtomicBool::new(true) })
     }
@@ -51,10 +52,12 @@ impl Lines {
         self.is_empty.load(Ordering::Relaxed)
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     pub(super) fn has(&self, line: Line) -> bool {
         self.lines.with(|lines| lines.contains_key(&line))
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     pub(super) fn join(self: &Arc<Self>, line: Line, turn: Turn, bell: &Arc<Bell>) -> Ticket {
         self.lines.with(|lines| {
             lines.entry(line).or_default().insert(turn, bell.clone());
@@ -65,6 +68,7 @@ impl Lines {
 
     /// Wakes the first call of each line that a step of `binding` can release. A step with no key reaches them all.
     #[cold]
+    #[cfg_attr(debug_assertions, inline)]
     pub(in crate::woven) fn ring(&self, binding: Option<u64>) {
         let bells: Vec<_> = self.lines.with(|lines| {
             let first = |(_, calls): (&Line, &BTreeMap<Turn, Arc<Bell>>)| calls.values().next().cloned();
@@ -93,12 +97,14 @@ impl Ticket {
         Arc::ptr_eq(&self.lines, lines)
     }
 
+    #[cfg_attr(debug_assertions, inline)]
     pub fn is_first(&self) -> bool {
         self.lines.lines.with(|lines| lines[&self.line].keys().next() == Some(&self.turn))
     }
 }
 
 impl Drop for Ticket {
+    #[cfg_attr(debug_assertions, inline)]
     fn drop(&mut self) {
         let (_own, next) = self.lines.lines.with(|lines| {
             let calls = lines.get_mut(&self.line).expect("a ticket keeps its line");
