@@ -73,16 +73,29 @@ fn bound(
     } else if piece.always {
         piece.formula = split_ranges(context, piece.formula);
     }
+    // Bounded memory cannot tell all open obligations apart, so a monitor with room for them uses a circuit.
+    let has_room = purpose == Purpose::Monitor && context.plan.capacity.is_some();
     let Some(automaton) = timed::translate(context, piece, requirement, purpose != Purpose::Monitor) else {
+        (!has_room).then_some(())?;
         context.return_to(before);
         let mut simpler =
             unwind(context, written, requirement)?.into_iter().map(|formula| Piece { formula, always: true });
         return simpler.try_for_each(|piece| bound(context, piece, (requirement, purpose), parts));
     };
-    // Clocks keep only the first and the last of the open waits, so a monitor with room for more uses a circuit.
-    let has_room = purpose == Purpose::Monitor && context.plan.capacity.is_some();
-    let merges_waits = automaton.states.iter().any(|state| state.label.deadlines.len() > 1);
-    (!(has_room && merges_waits)).then(|| parts.push((written, Some(automaton))))
+    (!(has_room && merges_obligations(context, piece, &automaton))).then(|| parts.push((written, Some(automaton))))
+}
+
+/// Whether the failure of one obligation may drop another that has not failed. Clocks keep only the last one apart. The
+/// earlier ones are sure to fail together only if they have one operator, with no least age and no deadline.
+fn merges_obligations(context: &Context, piece: Piece, automaton: &Automaton) -> bool {
+    let mut ahead = context.formulas.closure([piece.formula]);
+    ahead.retain(|&id| matches!(context.formulas[id], Formula::Next(..) | Formula::Until(..)));
+    let fail_together = match ahead[..] {
+        [] => true,
+        [only] => !matches!(context.formulas[only], Formula::Until(_, ages) if ages.from > 0),
+        _ => false,
+    };
+    piece.always && !fail_together || automaton.states.iter().any(|state| state.label.deadlines.len() > 1)
 }
 
 /// The formula with a condition in place of each operator about the past, or each that a clock cannot run.

@@ -1,6 +1,6 @@
 //! The compiler and the interpreter agree with the oracle on seeded properties. `ENFORCE_SEEDS` runs more of them.
 
-use enforce_compiler::{Depth, Severity, Source, compile};
+use enforce_compiler::{Depth, Plan, Severity, Source, compile};
 use enforce_differential::{interpret, is_beyond_oracle, is_comparable, seeds};
 use enforce_oracle::generate::{self, Family};
 use enforce_oracle::{Mechanism, Oracle, Property, Refusal, Ruling, Trace};
@@ -55,40 +55,50 @@ families! {
     counts_of_the_future_agree: CountAhead,
 }
 
-/// The reports of a property with one piece are exactly its failed obligations, if it keeps them all apart.
+/// Checks that the reports of a property with one piece are exactly its failed obligations, and counts them.
+fn reports_each_failure_once(plan: &Plan, oracle: &Oracle, trace: &Trace) -> usize {
+    let mut due = Vec::from_iter(oracle.failures(trace).iter().map(|one| (one.due.row, one.due.deadline)));
+    let mut reported = interpret(plan, oracle, trace).reported();
+    due.dedup();
+    reported.sort_unstable();
+    assert_eq!(reported, due, "{}\n{trace:?}", oracle.property());
+    due.len()
+}
+
 #[test]
-fn each_failed_obligation_is_reported_once() {
-    let mut compared = [0; 2];
-    for (family, seed) in seeds().flat_map(|seed| [Family::TwoEnded, Family::BoundedFuture].map(|one| (one, seed))) {
-        let property = generate::property(family, seed);
+fn with_a_capacity_each_failed_obligation_is_reported_once() {
+    let mut compared = 0;
+    let families = [Family::TwoEnded, Family::BoundedFuture, Family::BoundedNested];
+    for property in seeds().flat_map(|seed| families.map(|family| generate::property(family, seed))) {
         let text = property.to_string();
         let with_room = format!("{} capacity 1000; }}", &text[..text.rfind('}').unwrap()]);
         let (oracle, compiled) = (Oracle::new(&property), compile(Source::File(&with_room), Depth::Plan));
         let plan = &compiled.properties[0].plan;
-        let is_watch =
-            plan.circuits.is_empty() && plan.clocks.is_empty() && plan.registers.iter().any(|one| one.breach.is_some());
-        let is_queue = plan.circuits.iter().any(|circuit| circuit.shape().is_queue());
-        if compiled.has_errors()
-            || property.key.is_some()
-            || plan.parts() > 1
-            || !(is_watch || is_queue)
-            || !property.has_one_demand()
-        {
-            continue;
-        }
-        for trace in (0..5).map(|seed| generate::trace(&oracle, seed)) {
-            let is_crowded = trace.rows.windows(9).any(|rows| rows[8].time - rows[0].time <= 10);
-            if is_queue || !is_crowded {
-                let mut due = Vec::from_iter(oracle.failures(&trace).iter().map(|one| (one.due.row, one.due.deadline)));
-                let mut reported = interpret(plan, &oracle, &trace).reported();
-                due.dedup();
-                reported.sort_unstable();
-                assert_eq!(reported, due, "{property}\n{trace:?}");
-                compared[usize::from(is_queue)] += due.len();
-            }
+        // A machine with no clock has exact verdicts, so it can report before the steps show the failure.
+        let has_range_ahead = !plan.circuits.is_empty() || !plan.clocks.is_empty();
+        if !compiled.has_errors() && property.key.is_none() && plan.parts() == 1 && has_range_ahead {
+            let traces = (0..5).map(|seed| generate::trace(&oracle, seed));
+            compared += traces.map(|trace| reports_each_failure_once(plan, &oracle, &trace)).sum::<usize>();
         }
     }
-    assert!(compared.iter().all(|&reports| reports > 20), "only {compared:?} reports were compared");
+    assert!(compared > 200, "only {compared} reports were compared");
+}
+
+#[test]
+fn a_past_form_with_few_triggers_reports_each_failed_obligation_once() {
+    let mut compared = 0;
+    for property in seeds().map(|seed| generate::property(Family::TwoEnded, seed)) {
+        let compiled = compile(Source::File(&property.to_string()), Depth::Plan);
+        let (oracle, plan) = (Oracle::new(&property), &compiled.properties[0].plan);
+        let is_watch =
+            plan.circuits.is_empty() && plan.clocks.is_empty() && plan.registers.iter().any(|one| one.breach.is_some());
+        if is_watch && property.key.is_none() && plan.parts() == 1 && property.has_one_demand() {
+            let is_crowded = |trace: &Trace| trace.rows.windows(9).any(|rows| rows[8].time - rows[0].time <= 10);
+            let traces = (0..5).map(|seed| generate::trace(&oracle, seed)).filter(|trace| !is_crowded(trace));
+            compared += traces.map(|trace| reports_each_failure_once(plan, &oracle, &trace)).sum::<usize>();
+        }
+    }
+    assert!(compared > 20, "only {compared} reports were compared");
 }
 
 #[test]
