@@ -86,15 +86,15 @@ pub(crate) fn compile_with<T>(
         let help = "write `property Name { event a, b; require always (a -> eventually b); }`";
         diagnostics.push(Diagnostic::error(Span::default(), "there is no property here").help(help));
     }
-    tokens.1 = pattern::expand(&mut file, &mut diagnostics);
+    tokens.uses = pattern::expand(&mut file, &mut diagnostics);
     let mut checked = check::check_file(&file, &tokens, host, &mut diagnostics);
     // A host's function can be first named in a pattern.
     for one in checked.iter_mut().flat_map(|spec| &mut spec.plan.events) {
-        one.span = tokens.1.origin(one.span);
+        one.span = tokens.uses.origin(one.span);
     }
     let properties = checked.into_iter().map(|spec| finish(spec, &mut diagnostics)).gather();
     for diagnostic in diagnostics.iter_mut() {
-        tokens.1.relocate(diagnostic);
+        tokens.uses.relocate(diagnostic);
     }
     diagnostics.order_by_key(|diagnostic| diagnostic.span.start);
     diagnostics

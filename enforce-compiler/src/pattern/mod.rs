@@ -4,19 +4,16 @@
 //! only what is around it: a built-in one the library, a file's its constants and patterns, a property's its names.
 
 mod library;
-mod uses;
 mod variables;
 
-pub use uses::Uses;
 pub use variables::as_written;
 
 use crate::collections::{Gather, Map, PushAll, Set};
 use crate::plan::split_outcome;
 use crate::syntax::ast::{Expr, ExprKind, File, Name, Pattern, Property};
+use crate::syntax::{BuiltIn, Slot, Uses};
 use crate::{Diagnostic, Span, limits};
-use library::BuiltIn;
 use std::rc::Rc;
-use uses::Slot;
 
 /// What a name starts with when it means the file's constant, whatever a property declares.
 pub const FILE_SCOPE: &str = "::";
@@ -228,7 +225,7 @@ impl Expander {
         if let found @ Some(_) = self.visible(scope).find_map(own) {
             return found;
         } else if !self.built_in.contains_key(name) {
-            self.built_in.insert(name.into(), BuiltIn::named(name)?.into());
+            self.built_in.insert(name.into(), library::named(name)?.into());
         }
         Some(Definition::BuiltIn(self.built_in[name].clone()))
     }

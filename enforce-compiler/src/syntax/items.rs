@@ -30,9 +30,10 @@ pub(super) const PROPERTY_ITEMS: [&str; 16] = [
 
 /// Parses a `.enf` file or the inside of `spec!`.
 pub fn parse_file(tokens: &Tokens<'_>, errors: &mut Vec<Diagnostic>) -> File {
-    let mut parser = Parser::new(&tokens.0);
+    let mut parser = Parser::new(&tokens.all);
     let mut file = File::default();
-    let constant_names = (1..tokens.0.len()).filter(|&at| tokens.0[at - 1].text == "const").map(|at| tokens.0[at].text);
+    let constant_names =
+        (1..tokens.all.len()).filter(|&at| tokens.all[at - 1].text == "const").map(|at| tokens.all[at].text);
     let outer: Vec<_> = constant_names.filter(|name| is_operator_word(name)).map(String::from).gather();
     while !parser.at_end() {
         parser.recovering(|parser| {
@@ -82,7 +83,7 @@ pub fn parse_file(tokens: &Tokens<'_>, errors: &mut Vec<Diagnostic>) -> File {
 
 /// Parses a property that lacks its keyword, on an item that has these functions.
 pub fn parse_embedded(tokens: &Tokens<'_>, functions: &[String], errors: &mut Vec<Diagnostic>) -> File {
-    let mut parser = Parser::new(&tokens.0);
+    let mut parser = Parser::new(&tokens.all);
     let mut file = File::default();
     parser.recovering(|parser| {
         let (doc, visibility) = (parser.doc(), parser.visibility()?);

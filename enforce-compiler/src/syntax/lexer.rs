@@ -1,7 +1,8 @@
 //! Splits text into Rust's tokens. It knows enough of them to step over the Rust blocks inside a property.
 
+use super::Uses;
 use crate::collections::Gather;
-use crate::pattern::Uses;
+
 use crate::{Diagnostic, Span, limits};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,8 +24,13 @@ pub struct Token<'s> {
     pub span: Span,
 }
 
-/// All the tokens of a source, the last being [`Kind::End`], and the uses of patterns that were made of them.
-pub struct Tokens<'s>(pub Vec<Token<'s>>, pub Uses);
+/// A source as tokens.
+pub struct Tokens<'s> {
+    /// The last is [`Kind::End`].
+    pub all: Vec<Token<'s>>,
+    /// The uses of patterns that were made of them.
+    pub uses: Uses,
+}
 
 /// Longer symbols come before their prefixes.
 const SYMBOLS: [&str; 16] =
@@ -50,19 +56,19 @@ impl<'s> Tokens<'s> {
         }
         let end = tokens.last().map_or(0, |last| last.span.end);
         tokens.push(Token { kind: Kind::End, text: "", span: Span { start: end, end } });
-        Tokens(tokens, Uses::default())
+        Tokens { all: tokens, uses: Uses::default() }
     }
 
     /// The text of `span` on one line, without comments.
     pub fn quote(&self, span: Span) -> String {
-        self.1.quote(span, self).unwrap_or_else(|| self.quote_with(span, &|_| None))
+        self.uses.quote(span, self).unwrap_or_else(|| self.quote_with(span, &|_| None))
     }
 
     /// The same, with the text that `replacement` gives for some tokens.
     pub fn quote_with(&self, span: Span, replacement: &dyn Fn(Span) -> Option<String>) -> String {
-        let first = self.0.partition_point(|token| token.span.start < span.start);
+        let first = self.all.partition_point(|token| token.span.start < span.start);
         let (mut text, mut end) = (String::new(), span.start);
-        for token in self.0[first..].iter().take_while(|token| token.span.end <= span.end) {
+        for token in self.all[first..].iter().take_while(|token| token.span.end <= span.end) {
             if !matches!(token.kind, Kind::Doc(_)) {
                 if token.span.start > end && !text.is_empty() {
                     text.push(' ');

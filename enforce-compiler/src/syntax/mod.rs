@@ -16,6 +16,7 @@ mod regex;
 #[cfg(feature = "interpreter")]
 mod reword;
 mod spot;
+mod uses;
 
 pub use expression::{OPERATOR_WORDS, is_operator_word};
 pub use items::{parse_embedded, parse_file};
@@ -25,3 +26,5 @@ pub use parser::{Parsed, Parser};
 #[cfg(feature = "interpreter")]
 pub use reword::reword_ltl;
 pub use spot::parse_ltl;
+pub use uses::Uses;
+pub(crate) use uses::{BuiltIn, Slot};

@@ -25,7 +25,7 @@ const SPELLINGS: [(&[&str], &str); 13] = [
 
 /// Parses a formula as a property named `Formula`.
 pub fn parse_ltl(tokens: &Tokens<'_>, errors: &mut Vec<Diagnostic>) -> File {
-    let respelled = respell(&tokens.0);
+    let respelled = respell(&tokens.all);
     let mut parser = Parser::new(&respelled);
     parser.spot = true;
     let start = parser.peek().span;

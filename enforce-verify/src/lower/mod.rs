@@ -12,7 +12,8 @@ mod unbounded;
 use crate::limits;
 use crate::model::{Expr, Fault, Model, Named};
 use crate::syntax::{ast, parse_model};
-use enforce_compiler::pattern::{self, Uses};
+use enforce_compiler::pattern;
+use enforce_compiler::syntax::Uses;
 use enforce_compiler::syntax::ast::{Body, Constant, Expr as Tree, File, Name, Property, Requirement};
 use enforce_compiler::syntax::{Tokens, parse_file};
 use enforce_compiler::{Diagnostic, Span};
@@ -27,7 +28,7 @@ pub fn read_models(text: &str) -> Result<Vec<Model>, Vec<Diagnostic>> {
     let mut tokens = Tokens::new(text, &mut Vec::new());
     let mut file = parse_file(&tokens, &mut Vec::new());
     let mut trees: Vec<_> = file.models.iter().filter_map(|&at| parse_model(&tokens, at, &mut errors)).collect();
-    tokens.1 = expand_patterns(&mut file, &mut trees, &mut errors);
+    tokens.uses = expand_patterns(&mut file, &mut trees, &mut errors);
     for tree in trees.iter().take(if errors.is_empty() { trees.len() } else { 0 }) {
         if models.iter().any(|other| other.name.text == tree.name.text) {
             let message = format!("there is already a model named `{}`", tree.name.text);
@@ -38,7 +39,7 @@ pub fn read_models(text: &str) -> Result<Vec<Model>, Vec<Diagnostic>> {
         errors.append(&mut lowering.errors);
         models.push(lowering.model);
     }
-    errors.iter_mut().for_each(|error| tokens.1.relocate(error));
+    errors.iter_mut().for_each(|error| tokens.uses.relocate(error));
     errors.sort_by_key(|error| error.span);
     errors.dedup_by_key(|error| error.span);
     if errors.is_empty() { Ok(models) } else { Err(errors) }
@@ -151,7 +152,7 @@ impl<'a> Lowering<'a> {
     /// Notes that the expression in hand has a value only where `condition` holds.
     fn hazard(&mut self, condition: Expr, span: Span, message: impl FnOnce(&str) -> String) {
         if condition != Expr::TRUE {
-            let fault = Fault { message: message(&self.tokens.quote(span)), span: self.tokens.1.origin(span) };
+            let fault = Fault { message: message(&self.tokens.quote(span)), span: self.tokens.uses.origin(span) };
             let number = *self.faults.entry(fault.clone()).or_insert_with(|| {
                 self.model.faults.push(fault);
                 self.model.faults.len() - 1

@@ -10,7 +10,7 @@ use enforce_compiler::syntax::{Parser, Tokens};
 
 /// Parses the model whose keyword is at `position`.
 pub fn parse_model(tokens: &Tokens<'_>, position: usize, errors: &mut Vec<Diagnostic>) -> Option<ast::Model> {
-    let mut parser = Parser::new(&tokens.0);
+    let mut parser = Parser::new(&tokens.all);
     (parser.at, parser.extension) = (position, forms::operand);
     let model = items::model(&mut parser).map_err(|error| parser.errors.push(error)).ok();
     let model = model.filter(|_| parser.errors.is_empty());
@@ -20,7 +20,7 @@ pub fn parse_model(tokens: &Tokens<'_>, position: usize, errors: &mut Vec<Diagno
 
 /// The text of a file, with `value` as that of each `const` called `name`. Nothing if there is none.
 pub fn with_constant(text: &str, name: &str, value: &str) -> Option<String> {
-    let (tokens, mut changed) = (Tokens::new(text, &mut Vec::new()).0, None);
+    let (tokens, mut changed) = (Tokens::new(text, &mut Vec::new()).all, None);
     for at in (1..tokens.len()).rev().filter(|&at| tokens[at - 1].text == "const" && tokens[at].text == name) {
         let [equals, end] = ["=", ";"].map(|symbol| tokens[at..].iter().find(|token| token.text == symbol));
         let old = Some(equals?.span.end..end?.span.start).filter(|old| old.start <= old.end)?;

@@ -23,7 +23,7 @@ impl Explorer {
         };
         // As the model's first check, it sees just the names that an invariant does.
         let tokens = enforce_compiler::syntax::Tokens::new(source, &mut Vec::new());
-        let opening = tokens.0.iter().find(|token| token.span.start >= model.name.span.end && token.text == "{");
+        let opening = tokens.all.iter().find(|token| token.span.start >= model.name.span.end && token.text == "{");
         let (head, tail) = source.split_at(opening.map_or(0, |token| token.span.end));
         let models =
             crate::read_models(&format!("{head} invariant {text}\n; {tail}")).map_err(|all| mistake(text, &all[0]))?;

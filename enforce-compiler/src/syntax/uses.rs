@@ -3,9 +3,9 @@
 //! Each use of a pattern gets a range of offsets of its own, past the end of any source, and its copy of the body is
 //! moved there. So later stages treat spans as ever, and this file turns them back into text and into real places.
 
-use super::library::BuiltIn;
+use super::Tokens;
+use super::ast::Pattern;
 use crate::collections::PushAll;
-use crate::syntax::Tokens;
 use crate::{Diagnostic, Span, limits};
 use std::rc::Rc;
 
@@ -26,8 +26,15 @@ struct Use {
     slots: Vec<Slot>,
 }
 
+/// A built-in pattern. Its spans are of its own text.
+pub(crate) struct BuiltIn {
+    pub text: &'static str,
+    pub tokens: Tokens<'static>,
+    pub pattern: Pattern,
+}
+
 /// A place where the body names a parameter.
-pub(super) struct Slot {
+pub(crate) struct Slot {
     pub parameter: Span,
     pub argument: Span,
     pub needs_parentheses: bool,
@@ -35,14 +42,14 @@ pub(super) struct Slot {
 
 impl Uses {
     /// Returns the number of the new use, and its shift.
-    pub(super) fn add(&mut self, name: &str, body: Span, call: Span, built_in: Option<Rc<BuiltIn>>) -> (usize, usize) {
+    pub(crate) fn add(&mut self, name: &str, body: Span, call: Span, built_in: Option<Rc<BuiltIn>>) -> (usize, usize) {
         let shift = self.0.last().map_or(FIRST_OFFSET, |last| last.copy.end + 1) - body.start;
         let copy = Span { start: body.start + shift, end: body.end + shift };
         self.0.push(Use { name: name.into(), copy, shift, call, built_in, slots: Vec::new() });
         (self.0.len() - 1, shift)
     }
 
-    pub(super) fn fill(&mut self, number: usize, slot: Slot) {
+    pub(crate) fn fill(&mut self, number: usize, slot: Slot) {
         let slots = &mut self.0[number].slots;
         slots.insert(slots.partition_point(|other| other.parameter < slot.parameter), slot);
     }
