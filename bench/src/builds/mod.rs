@@ -2,10 +2,13 @@
 //!
 //! The crates are in `users/`. Each is built on its own, so no other's features reach its dependencies.
 
+mod growth;
+
 use crate::race::Best;
 use crate::table::{self, Target};
 use crate::tools::{self, BENCH};
 use anyhow::{Result, ensure};
+use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 use tempfile::TempDir;
@@ -28,7 +31,7 @@ pub fn run() -> Result<()> {
         let added = Best { name: "enforce", seconds: added_by_properties(&fifty, subcommand)? };
         table::times(&format!("Added to `cargo {subcommand}` by 50 properties"), added, clean, Target::Within(0.1));
     }
-    Ok(())
+    growth::run(&fifty)
 }
 
 /// Times the build, then runs the program to see that its check is really there.
@@ -74,12 +77,17 @@ impl Workshop {
     }
 
     fn cargo(&self, subcommand: &str) -> Command {
-        let mut command = tools::cargo(subcommand, BENCH);
-        command.args(["--offline", "--package", self.package, "--target-dir"]).arg(self.target.path());
+        self.cargo_on(Path::new(BENCH), self.package, subcommand)
+    }
+
+    /// Another package, which shares the dependencies that are built here.
+    fn cargo_on(&self, workspace: &Path, package: &str, subcommand: &str) -> Command {
+        let mut command = tools::cargo(subcommand, workspace);
+        command.args(["--offline", "--package", package, "--target-dir"]).arg(self.target.path());
         // A wrapper such as sccache would make a clean build a cached one.
         command.env("RUSTC_WRAPPER", "");
-        // Cargo never builds a crate from a registry incrementally, but would ours, which come by their path.
-        command.env("CARGO_INCREMENTAL", "0");
+        // Cargo neither lints a crate from a registry nor builds it incrementally, but would ours, which come by path.
+        command.env("CARGO_INCREMENTAL", "0").env("RUSTFLAGS", "--cap-lints=allow");
         command
     }
 }
