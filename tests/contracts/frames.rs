@@ -2,7 +2,9 @@
 
 use crate::support::{block_on, broken, fails, pause, send, values};
 use enforce::*;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 /// It derives nothing.
 struct Account {
@@ -145,4 +147,65 @@ fn a_variable_that_hides_a_parameter_is_not_watched() {
     let mut total = 0;
     add(&mut vec![Item(2)], &mut total);
     assert_eq!(total, 3);
+}
+
+#[test]
+fn a_listed_item_may_be_missing() {
+    #[assignable(rows[row][0])]
+    fn edit(rows: &mut Vec<Vec<u8>>, row: usize, change: fn(&mut Vec<Vec<u8>>)) {
+        change(rows);
+    }
+    edit(&mut vec![vec![0]], 0, |rows| rows[0][0] = 1);
+    edit(&mut vec![vec![0]], 5, |_| {});
+    fails("Frame condition", || edit(&mut vec![vec![0]], 5, |rows| rows[0][0] = 1));
+    fails("Frame condition", || edit(&mut vec![vec![0]], 0, |rows| rows[0].clear()));
+    fails("Frame condition", || edit(&mut vec![], 0, |rows| rows.push(vec![0])));
+}
+
+#[test]
+fn a_listed_entry_of_a_map_may_come_and_go() {
+    #[assignable(all[&owner], all[other])]
+    fn open(all: &mut HashMap<String, u8>, owner: String, other: &str, closed: &str) {
+        all.insert(owner, 1);
+        all.remove(closed);
+    }
+    let all = || HashMap::from(["a", "b"].map(|owner| (owner.to_owned(), 0)));
+    open(&mut all(), "a".into(), "b", "b");
+    open(&mut all(), "new".into(), "none", "none");
+    fails("Frame condition", || open(&mut all(), "a".into(), "none", "b"));
+
+    #[assignable(all[&key].0)]
+    fn set(all: &mut BTreeMap<u8, (u8, u8)>, key: u8, value: (u8, u8)) {
+        all.insert(key, value);
+    }
+    set(&mut BTreeMap::from([(1, (0, 0))]), 1, (5, 0));
+    fails("Frame condition", || set(&mut BTreeMap::from([(1, (0, 0))]), 1, (5, 5)));
+    fails("Frame condition", || set(&mut BTreeMap::new(), 1, (5, 0)));
+}
+
+#[test]
+fn a_ref_cell_is_watched_while_it_is_not_lent_out() {
+    #[derive(Default)]
+    struct Counts {
+        own: RefCell<u8>,
+        shared: Rc<RefCell<u8>>,
+    }
+    impl Counts {
+        #[pure]
+        fn lend(&self) -> Option<RefMut<'_, u8>> {
+            self.own.try_borrow_mut().ok()
+        }
+
+        #[pure]
+        fn add(&self, own: u8, shared: u8) {
+            *self.own.borrow_mut() += own;
+            *self.shared.borrow_mut() += shared;
+        }
+    }
+    let counts = Counts::default();
+    counts.add(0, 0);
+    fails("Frame condition of add violated: `self.own` changed", || counts.add(1, 0));
+    fails("Frame condition of add violated: `self.shared` changed", || counts.add(0, 1));
+    let lent = counts.lend();
+    assert!(lent.is_some() && counts.lend().is_none());
 }

@@ -77,3 +77,50 @@ fn some_case_applies_and_each_that_does_is_met() {
     fails("Frame condition", || take(&mut vec![], false));
     assert_eq!(broken(|| take(&mut vec![1, 2, 3, 4], true)).len(), 2);
 }
+
+#[test]
+fn a_precondition_that_is_off_brings_no_postcondition_on() {
+    #[case(cfg_attr(any(), requires(n < 0)), ensures(ret == -n))]
+    #[case(requires(n > 0), ensures(ret == 1))]
+    fn size(n: i32) -> i32 {
+        n.abs()
+    }
+    assert_eq!([-2, 0, 1].map(size), [2, 0, 1]);
+    fails("Post-condition of size violated: ret == 1", || size(2));
+
+    #[contract_trait]
+    trait Halve {
+        #[cfg_attr(any(), requires(n < 100))]
+        #[ensures(ret < 50)]
+        fn half(&self, n: u8) -> u8 {
+            n / 2
+        }
+    }
+    #[contract_trait]
+    impl Halve for () {}
+    #[contract_trait]
+    impl Halve for bool {
+        #[requires(n > 9)]
+        #[cfg_attr(any(), requires(n > 99))]
+        #[ensures(ret > 49)]
+        fn half(&self, n: u8) -> u8 {
+            n / 2
+        }
+    }
+    assert_eq!((true.half(200), true.half(20)), (100, 10));
+    fails("Post-condition of half violated: ret < 50", || ().half(200));
+}
+
+#[test]
+fn a_message_on_several_clauses_goes_with_each() {
+    #[contract(requires(n < 9), requires(n < 8, "its own"), "shared")]
+    #[case(requires(n > 1), ensures(ret == n), "large")]
+    #[case(requires(n == 1, "one"))]
+    fn wrong(n: u8) -> u8 {
+        n - 1
+    }
+    fails("Pre-condition of wrong violated: shared: n < 9", || wrong(9));
+    fails("Pre-condition of wrong violated: its own: n < 8", || wrong(8));
+    fails("Post-condition of wrong violated: large: ret == n", || wrong(2));
+    fails("Pre-condition of wrong violated: no case applies: n > 1 (large); n == 1 (one)", || wrong(0));
+}

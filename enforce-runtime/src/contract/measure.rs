@@ -127,8 +127,10 @@ impl<const N: usize> Recursion<N> {
     #[inline]
     #[track_caller]
     pub fn descend(self, measure: Measure<N>, description: &str) -> Descent<N> {
-        let outer = self.replace(measure);
-        self.replace(outer);
+        #[cfg(feature = "std")]
+        let outer = self.0.get();
+        #[cfg(not(feature = "std"))]
+        let outer = Measure::NONE;
         if !measure.is_below(&outer) {
             super::fail(description, (measure, outer));
         }

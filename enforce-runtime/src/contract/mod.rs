@@ -2,15 +2,18 @@
 //!
 //! Apart from frames and measures, none of it runs until a clause has failed.
 
+mod cells;
 mod depth;
 mod failure;
 mod frame;
 mod ghost;
+mod items;
 mod measure;
 mod probe;
 mod report;
 
 pub use crate::Obligation;
+pub use cells::watch;
 #[cfg(feature = "std")]
 pub use depth::Nested;
 pub use depth::{depth, nested};

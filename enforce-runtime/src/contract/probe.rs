@@ -8,9 +8,9 @@ use core::fmt::{self, Debug};
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-pub struct First<'a, T: ?Sized>(Second<'a, T>);
-pub struct Second<'a, T: ?Sized>(Last<'a, T>);
-pub struct Last<'a, T: ?Sized>(&'a T);
+pub struct First<'a, T: ?Sized>(pub(super) Second<'a, T>);
+pub struct Second<'a, T: ?Sized>(pub(super) Last<'a, T>);
+pub struct Last<'a, T: ?Sized>(pub(super) &'a T);
 
 /// Wraps a value for one of the methods below.
 #[inline(always)]
@@ -79,10 +79,12 @@ impl<T: Sync + ?Sized> First<'_, T> {
 }
 
 impl<'a, T: Comparable + ?Sized> Second<'a, T> {
+    #[inline]
     pub fn saved_if_shared(&self) -> Saved<T> {
         self.saved()
     }
 
+    #[inline]
     pub fn saved(&self) -> Saved<T> {
         Saved::new(self.0.0)
     }

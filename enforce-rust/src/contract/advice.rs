@@ -33,7 +33,11 @@ pub fn advice(
     let invariants_at_exit = invariant::check(&mut checks, &clauses, ty, &mut advice);
     let excuse = setting.inheritance.as_ref().filter(|_| has_precondition(&clauses)).map(|one| one.excuse());
     let cases = preconditions(&mut checks, &clauses, excuse.as_ref(), &mut advice);
-    let applies = excuse.map(|(held, _)| quote!(#held));
+    let applies = excuse.map(|(held, is_excused)| match all_of(&switches(&clauses)) {
+        // Unless the other side answers for the call, a precondition that is off is taken to hold.
+        Some(is_on) => quote!(#held && (#is_on || !#is_excused)),
+        None => quote!(#held),
+    });
     exits(&mut checks, &clauses, applies.as_ref(), &mut advice, errors);
     for (case, applies) in cases {
         exits(&mut checks, case, Some(&applies), &mut advice, errors);
@@ -82,14 +86,19 @@ fn preconditions<'c>(
         for (clause, condition) in requirements(case) {
             parts.push(checks.holds(clause, condition));
             conditions.push(condition);
-            text.push(condition.source.to_string());
+            text.push(match &clause.message {
+                Some(message) => format!("{} ({message})", condition.source),
+                None => condition.source.to_string(),
+            });
         }
         let holds = all_of(&parts).unwrap_or(quote!(true));
         advice.on_call.extend([quote!(let #applies: bool = #holds;)]);
         texts.push(text.join(", "));
         none.push(quote!(!#applies));
         written.push(clause);
-        cases.push((&case[..], quote!(#applies)));
+        // With a precondition off, the case may apply, so it admits the call. It may not, so it demands nothing.
+        let is_known = all_of(&switches(case)).map(|is_on| quote!(&& #is_on));
+        cases.push((&case[..], quote!(#applies #is_known)));
     }
     if !written.is_empty() {
         let whole = Clause::summing_up(&written, Claim::Case(Vec::new()), Some("no case applies".into()));
@@ -100,6 +109,15 @@ fn preconditions<'c>(
         advice.sees_caller = true;
     }
     cases
+}
+
+/// The conjunction under which all the preconditions among `clauses` are on.
+fn switches(clauses: &[Clause]) -> Vec<TokenStream> {
+    let mut all = Vec::new();
+    for (clause, _) in requirements(clauses) {
+        all.append(&mut Check::new(Obligation::Precondition, clause).conditions());
+    }
+    all
 }
 
 fn requirements(clauses: &[Clause]) -> Vec<(&Clause, &Condition)> {

@@ -5,7 +5,7 @@
 //! plainly only reads it.
 
 use super::clause::{Check, Checks, holds_unique, is_usual_method, only_borrows};
-use super::syntax::operators::{block_of, first_of, past_fields, past_pattern, without_stars};
+use super::syntax::operators::{block_of, first_of, is_place, past_fields, past_pattern, without_stars};
 use super::syntax::{Claim, Clause, text};
 use super::{docs, inputs, runtime};
 use crate::item::{Function, Parameter, is_primitive};
@@ -148,23 +148,16 @@ fn watch(
 
     let is_shared = !watched.may_be_written && watched.calls.is_empty();
     let save = if is_shared { quote!(saved_if_shared) } else { quote!(saved) };
-    let save = quote!(#runtime::probe(&#place).#save());
+    let save = quote!(#runtime::watch(&#place).#save());
     checks.at_entry.extend([match watched.may_be_written {
         true => quote_spanned!(span=> ::enforce::runtime::contract::must_compare(&#place);),
         false => watched.calls.iter().map(|call| trial(&place, call)).concatenate(),
     }]);
     let (before, now, mut masks) = (local("before"), local("now"), TokenStream::new());
     for inner in listed {
-        if inner.len() <= path.len() || text(&inner[..path.len()]) != name {
-            continue;
+        if inner.len() > path.len() && text(&inner[..path.len()]) == name {
+            masks.extend([mask(checks, check.clause, &inner[path.len()..])]);
         }
-        let rest = token::rewrite(&inner[path.len()..], &mut |tokens, place| {
-            tokens[place].is("[").then_some(())?;
-            let (index, value) = (checks.fresh("index"), checks.expression(check.clause, tokens[place].inside()));
-            checks.at_entry.extend(quote!(let #index = #value;));
-            Some((place + 1, quote!([::core::clone::Clone::clone(&#index)])))
-        });
-        masks.extend(quote!(#runtime::probe(&#now #rest).copy_to(&mut #before #rest);));
     }
     checks.at_entry.extend(quote!(let mut #saved = (#conditions true).then(|| #save);));
     let values = [quote!(#runtime::probe(&#place).shown()), quote!(#runtime::probe(#before).shown())];
@@ -174,6 +167,29 @@ fn watch(
         if let ::core::option::Option::Some(#saved) = &mut #saved {
             if let ::core::option::Option::Some(#before) = #saved.change(&#place, |#before, #now| { #masks }) { #fail }
         }
+    }
+}
+
+/// The statement that brings a part of the copy `before` up to `now`. `steps` are the fields and indexes that lead there.
+fn mask(checks: &mut Checks<'_>, clause: &Clause, steps: &[Token]) -> TokenStream {
+    let (runtime, before, now) = (runtime(), local("before"), local("now"));
+    let (fields, rest) = steps.split_at(first_of(steps, 0, &["["]));
+    let fields = token::stream(fields);
+    let [index, rest @ ..] = rest else {
+        return quote!(#runtime::probe(&(*#now) #fields).copy_to(&mut (*#before) #fields););
+    };
+    let (kept, is_whole) = (checks.fresh("index"), rest.is_empty());
+    // The body may move a key that the frame borrows.
+    let (borrow, index) = match index.inside() {
+        [mark, key @ ..] if mark.is("&") && at(key, 0) != "*" && is_place(key) => (Some(mark), key),
+        index => (None, index),
+    };
+    let value = checks.expression(clause, index);
+    checks.at_entry.extend([quote!(let #kept = ::core::clone::Clone::clone(&(#value));)]);
+    let inner = mask(checks, clause, rest);
+    quote! {
+        #runtime::probe(&(&(*#now) #fields, ::core::clone::Clone::clone(&#borrow #kept)))
+            .mask(&mut (*#before) #fields, #is_whole, |#before, #now| { #inner });
     }
 }
 

@@ -191,7 +191,7 @@ pub(crate) fn parse_clause(
             _ if part.is_empty() => {
                 return Err(Error::new(span, format!("`{name}` has a comma with nothing before it")));
             }
-            "contract" => parse_meta(nested(part)?, &only_if, clauses)?,
+            "contract" => parse_meta(nested(part)?, &only_if, &mut inner)?,
             "case" => parse_meta(nested(part)?, &[], &mut inner)?,
             "pure" | "helper" => return Err(usage("")),
             "assignable" | "decreases" => listed.push(Rust(unwrapped(part).to_vec())),
@@ -202,8 +202,11 @@ pub(crate) fn parse_clause(
             _ => claims.push(Claim::Constraint(Condition::parse(part)?)),
         }
     }
+    for clause in &mut inner {
+        clause.message = clause.message.take().or(message.clone());
+    }
     match keyword {
-        "contract" => {}
+        "contract" => clauses.append(&mut inner),
         "case" => claims.push(Claim::Case(inner)),
         "helper" => claims.push(Claim::Helper),
         "pure" | "assignable" => claims.push(Claim::Assignable(listed)),
