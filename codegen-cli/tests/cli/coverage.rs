@@ -54,6 +54,23 @@ fn each_bound_has_a_trace_on_either_side() {
 }
 
 #[test]
+fn a_future_bound_is_tried_with_the_rows_that_it_is_about() {
+    let (traces, _) = traces("property P { signal t: u8; require always (t > 90 -> eventually[1s..=5s] t < 50); }");
+    let answers = |time: &str, verdict: &str| {
+        traces.iter().any(|trace| {
+            let rows: Vec<Vec<_>> = trace.lines().skip(1).map(|row| row.split(',').collect()).collect();
+            let t = |row: usize| rows[row][1].parse::<u8>().unwrap();
+            rows.len() > 1 && rows[0][0] == "0" && t(0) > 90 && t(1) < 50 && [rows[1][0], rows[1][2]] == [time, verdict]
+        })
+    };
+    for (time, verdict) in [("0.999999999", "pending"), ("1", "holding"), ("5", "holding"), ("5.000000001", "violated")]
+    {
+        assert!(answers(time, verdict), "no answer at {time} in {traces:#?}");
+    }
+    assert_eq!(std::collections::BTreeSet::from_iter(&traces).len(), traces.len());
+}
+
+#[test]
 fn an_edge_that_no_trace_takes_is_listed() {
     let spec = "property P { event a; var n: u8 = 0; automaton { accepting state S { a if n > 0 -> T; } state T { a -> S; } } }";
     assert!(traces(spec).1.contains("not reached: T: a -> S"));

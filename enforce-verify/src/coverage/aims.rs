@@ -33,6 +33,8 @@ pub enum Aim {
         state: Option<usize>,
         event: usize,
         violates: bool,
+        /// Whether it violates and how the circuits stand, on this side and on the other, if those differ.
+        decides: Option<[(bool, Vec<u8>); 2]>,
     },
 }
 
@@ -112,10 +114,11 @@ impl Aim {
             Aim::Circuit { part: own, event, violates, .. } => {
                 format!("{}{}: {}", part(own), name(event), ending(violates))
             }
-            Aim::Timing { edge, state: own, event, violates } => {
+            Aim::Timing { edge, state: own, event, violates, ref decides } => {
                 let place =
                     edge.part().zip(own).map_or(name(event).into(), |(machine, own)| from((machine, own, event)));
-                format!("{place} {}: {}", edge.describe(), ending(violates))
+                let narrowly = if decides.is_some() { ", which decides" } else { "" };
+                format!("{place} {}{narrowly}: {}", edge.describe(), ending(violates))
             }
         }
     }

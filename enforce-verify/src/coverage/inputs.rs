@@ -41,6 +41,11 @@ impl Edge {
         if let Edge::Deadline(part, _) = self { Some(part) } else { None }
     }
 
+    pub fn is_past(self) -> bool {
+        let (Edge::Deadline(_, is_past) | Edge::Age(_, is_past) | Edge::Window(is_past)) = self;
+        is_past
+    }
+
     pub fn describe(self) -> String {
         match self {
             Edge::Deadline(_, false) => "at the deadline".into(),

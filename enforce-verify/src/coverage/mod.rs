@@ -54,6 +54,12 @@ struct Node {
     instance: Option<Instance>,
 }
 
+struct Outcome {
+    after: Instance,
+    is_late: bool,
+    violates: bool,
+}
+
 struct Search<'p> {
     plan: &'p Plan,
     interpreter: &'p Interpreter<'p>,
@@ -94,9 +100,9 @@ impl Search<'_> {
             let rows =
                 self.inputs.rows(&likeness.values).filter(|(event, _)| number > 0 || self.plan.can_begin(*event));
             for (event, values) in rows.collect::<Vec<_>>() {
-                for &(wait, timing) in &timings {
-                    let step = TestStep { time: then + wait, event, values: values.clone() };
-                    let (instance, aims) = self.take(&before, &likeness, &step, timing);
+                for together in timings.chunk_by(|one, other| one.0 == other.0) {
+                    let step = TestStep { time: then + together[0].0, event, values: values.clone() };
+                    let (instance, aims) = self.take(&before, &likeness, &step, together);
                     let known = self.met.len();
                     for aim in aims {
                         self.wanted.remove(&aim);
@@ -125,19 +131,17 @@ impl Search<'_> {
         likeness
     }
 
-    /// The instance after a step, unless it is violated, and what the step covers.
+    /// The instance after a step, unless it is violated, and what the step covers. `timings` are the reasons for its wait.
     fn take(
         &self,
         before: &Instance,
         like: &Likeness,
         step: &TestStep,
-        timing: Timing,
+        timings: &[(u64, Timing)],
     ) -> (Option<Instance>, Vec<Aim>) {
-        let (logic, now, mut after) = (self.interpreter, Time::from_nanos(step.time), before.clone());
+        let (logic, now) = (self.interpreter, Time::from_nanos(step.time));
         let taken = Step { event: step.event, values: &step.values };
-        let is_late = (0..self.plan.parts()).any(|part| logic.deadline(before, part).is_some_and(|last| last < now));
-        let failures = logic.step(&mut after, taken, Moment { now, place: Place::Row(0) }, Mode::Observe);
-        let violates = is_late || failures.causes().next().is_some();
+        let Outcome { after, is_late, violates } = self.outcome(before, taken, now);
         let answer = logic.answers_at(before, taken, now);
         let mut aims = Vec::new();
         for (machine, &state) in like.words[..self.plan.machines.len()].iter().enumerate() {
@@ -145,20 +149,35 @@ impl Search<'_> {
         }
         // A step that comes too late shows the deadline, and none of the edges that would have been fine.
         aims.retain(|aim| !is_late || !aim.is_fine_edge(self.plan));
-        for part in self.plan.machines.len()..self.plan.parts() {
+        let circuits = self.plan.machines.len()..self.plan.parts();
+        for part in circuits.clone() {
             let standings = [before, &after].map(|instance| logic.standing(instance, part, now).0);
             aims.push(Aim::Circuit { part, event: step.event, standings, violates });
         }
-        if let Timing::Edge(edge) = timing {
-            let part = edge.part().filter(|&part| part < self.plan.machines.len());
-            aims.push(Aim::Timing {
-                edge,
-                state: part.map(|part| like.words[part] as usize),
-                event: step.event,
-                violates,
+        let standings = |instance: &Instance, now| {
+            Vec::from_iter(circuits.clone().map(|part| logic.standing(instance, part, now).0))
+        };
+        for &(wait, timing) in timings {
+            let Timing::Edge(edge) = timing else { continue };
+            // A circuit has no edges to say which rows a bound is about. They are those that fare otherwise across it.
+            let across = if edge.is_past() { (wait > 0).then(|| step.time - 1) } else { Some(step.time + 1) };
+            let decides = across.filter(|_| !circuits.is_empty()).map(Time::from_nanos).and_then(|across| {
+                let other = self.outcome(before, taken, across);
+                let both = [(violates, standings(&after, now)), (other.violates, standings(&other.after, across))];
+                (both[0] != both[1] && !(violates && other.violates)).then_some(both)
             });
+            let part = edge.part().filter(|&part| part < self.plan.machines.len());
+            let state = part.map(|part| like.words[part] as usize);
+            aims.push(Aim::Timing { edge, state, event: step.event, violates, decides });
         }
         ((!violates).then_some(after), aims)
+    }
+
+    fn outcome(&self, before: &Instance, step: Step<'_>, now: Time) -> Outcome {
+        let (logic, mut after) = (self.interpreter, before.clone());
+        let is_late = (0..self.plan.parts()).any(|part| logic.deadline(before, part).is_some_and(|last| last < now));
+        let failures = logic.step(&mut after, step, Moment { now, place: Place::Row(0) }, Mode::Observe);
+        Outcome { after, is_late, violates: is_late || failures.causes().next().is_some() }
     }
 
     /// A trace to each node at which something was met, unless it is on the way to another.
