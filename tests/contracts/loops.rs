@@ -99,3 +99,17 @@ fn tasks_on_one_thread_keep_their_own_measures() {
     assert!(broken(|| block_on(futures_util::future::join(send(down(2, 1)), down(5, 1)))).is_empty());
     fails("Termination measure", || block_on(down(2, 0)));
 }
+
+#[test]
+fn a_measure_is_exact_at_the_ends_of_the_widest_integers() {
+    #[contract]
+    fn walk(steps: &[(u128, i128)]) {
+        #[decreases(step.0, step.1)]
+        for step in steps {
+            std::hint::black_box(step);
+        }
+    }
+    walk(&[(u128::MAX, 0), (1 << 127, i128::MAX), (1 << 127, 1 << 64), (1 << 127, 1), (0, i128::MAX)]);
+    assert_eq!(broken(|| walk(&[(1, 0), (u128::MAX, 0)])).len(), 1);
+    assert!(values(|| walk(&[(u128::MAX, i128::MIN)])).contains(&format!("({}, {})", u128::MAX, i128::MIN)));
+}

@@ -3,18 +3,26 @@
 use core::fmt::{self, Debug};
 use core::pin::Pin;
 
-/// Any integer.
+/// Any integer, in two's complement. Three plain words are copied in registers, where padding would go through memory.
 #[derive(Clone, Copy)]
 pub struct Rank {
-    is_negative: bool,
-    size: u128,
+    sign: i64,
+    high: u64,
+    low: u64,
 }
 
 impl Rank {
+    const ABOVE_ALL: Rank = Rank { sign: 1, high: 0, low: 0 };
+
     /// The rank of `value`.
     #[inline]
     pub const fn signed(value: i128) -> Rank {
-        Rank { is_negative: value < 0, size: value.unsigned_abs() }
+        Rank { sign: (value >> 127) as i64, high: (value >> 64) as u64, low: value as u64 }
+    }
+
+    #[inline]
+    const fn bits(&self) -> u128 {
+        (self.high as u128) << 64 | self.low as u128
     }
 }
 
@@ -40,35 +48,35 @@ macro_rules! ranked {
 
 ranked!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize => |value| Rank::signed(value as i128));
 ranked!(i128 => |value| Rank::signed(value));
-ranked!(u128 => |size| Rank { is_negative: false, size });
+ranked!(u128 => |value| Rank { sign: 0, ..Rank::signed(value as i128) });
 
 /// Ranks in lexicographic order, or none yet.
 #[derive(Clone, Copy)]
-pub struct Measure<const N: usize>(Option<[Rank; N]>);
+pub struct Measure<const N: usize>([Rank; N]);
 
 impl<const N: usize> Measure<N> {
     /// Before the first round or call.
-    pub const NONE: Self = Measure(None);
+    pub const NONE: Self = Measure([Rank::ABOVE_ALL; N]);
 
     /// The measure of one round or call.
     #[inline]
     pub const fn new(ranks: [Rank; N]) -> Self {
-        Measure(Some(ranks))
+        Measure(ranks)
     }
 
     /// Whether no rank is negative, and it is less than `last`, if there is one.
     #[inline]
     pub const fn is_below(&self, last: &Self) -> bool {
-        let Some(now) = &self.0 else { return true };
-        let (mut place, mut is_less) = (N, last.0.is_none());
+        let (mut place, mut is_less) = (N, false);
         while place > 0 {
             place -= 1;
-            if now[place].is_negative {
-                return false;
-            } else if let Some(last) = &last.0
-                && (now[place].size != last[place].size || last[place].is_negative)
-            {
-                is_less = now[place].size < last[place].size && !last[place].is_negative;
+            let (now, last) = (&self.0[place], &last.0[place]);
+            if now.sign != 0 {
+                return now.sign > 0;
+            } else if last.sign != 0 {
+                is_less = last.sign > 0;
+            } else if now.bits() != last.bits() {
+                is_less = now.bits() < last.bits();
             }
         }
         is_less
@@ -77,7 +85,7 @@ impl<const N: usize> Measure<N> {
 
 impl<const N: usize> Debug for Measure<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (place, Rank { is_negative, size }) in self.0.iter().flatten().enumerate() {
+        for (place, rank) in self.0.iter().filter(|rank| rank.sign <= 0).enumerate() {
             let opening = if place > 0 {
                 ", "
             } else if N > 1 {
@@ -86,7 +94,8 @@ impl<const N: usize> Debug for Measure<N> {
                 ""
             };
             let closing = if place > 0 && place + 1 == N { ")" } else { "" };
-            write!(f, "{opening}{}{size}{closing}", if *is_negative { "-" } else { "" })?;
+            let (sign, size) = if rank.sign < 0 { ("-", rank.bits().wrapping_neg()) } else { ("", rank.bits()) };
+            write!(f, "{opening}{sign}{size}{closing}")?;
         }
         Ok(())
     }
