@@ -64,7 +64,7 @@ pub struct Behaviour {
     has_frame: bool,
     /// What each promise says where it applies.
     pub bare: Vec<Term>,
-    /// The same, when the function panics.
+    /// The promises for when the function panics.
     pub on_panic: Vec<Fact>,
     /// The patterns of `signals`, with when they match.
     pub errors: Vec<(Span, Term)>,
@@ -154,7 +154,7 @@ impl<'s> Call<'s> {
     }
 
     /// The names that `function`, which may be the trait's, gives to the values at entry or at the exit.
-    fn scope(&self, source: &'s Source, function: &Function, is_exit: bool) -> Scope<'s> {
+    pub(super) fn scope(&self, source: &'s Source, function: &Function, is_exit: bool) -> Scope<'s> {
         let mut scope = Scope::new(source, self.block);
         for (((name, _), input), one) in
             function.parameters().into_iter().zip(&function.signature.inputs).zip(&self.parameters)
@@ -253,56 +253,6 @@ impl<'s> Call<'s> {
             self.admitted = Fact::doubted(span, Doubt { span, why: "the trait's contract is not in this file".into() });
         } else if !stated.is_empty() {
             self.admitted = Fact::any(span, stated);
-        }
-    }
-
-    fn add_own_invariants(&mut self, source: &'s Source, function: &Function) {
-        let [mut entry, mut exit] = [false, true].map(|is_exit| self.scope(source, function, is_exit));
-        for clause in &function.clauses {
-            let Claim::Invariant(condition) = &clause.claim else { continue };
-            self.assumed.push(entry.fact(condition));
-            self.invariants.push(exit.fact(condition));
-        }
-    }
-
-    fn find_made(&mut self) {
-        let name = &self.block.name;
-        let is_own = |value: &Value| matches!(value, Value::Data(data) if data.name == *name && !name.is_empty());
-        self.result.walk("", "true", &mut |_, exists, part| {
-            let mut is_hidden = matches!(part, Value::Opaque(ty) if !name.is_empty() && ty.split(|one: char| !one.is_alphanumeric() && one != '_').any(|word| word == name || word == "Self" && !ty.contains("Self::")));
-            if let Value::Collection(all) = part {
-                all.item.walk("", "true", &mut |_, _, item| is_hidden |= is_own(item));
-            }
-            if is_hidden || is_own(part) {
-                self.made.push((exists.into(), if is_hidden { Value::Opaque(name.clone()) } else { part.clone() }));
-            }
-        });
-    }
-
-    fn add_type_contract(&mut self, source: &'s Source, clauses: &[Clause]) {
-        let receiver = self.receiver().map(|one| (one.entry.clone(), one.exit.clone(), one.is_reference));
-        let block = self.block;
-        let about = |value: &Value, old: &Value| {
-            let mut scope = Scope::new(source, block);
-            scope.names.push(Name { name: "self".into(), value: value.clone(), old: Some(old.clone()) });
-            scope
-        };
-        for clause in clauses {
-            let (Claim::Invariant(condition) | Claim::Constraint(condition)) = &clause.claim else { continue };
-            let is_invariant = matches!(clause.claim, Claim::Invariant(_));
-            let at_exit = if is_invariant { &mut self.invariants } else { &mut self.constraints };
-            if let Some((entry, exit, is_reference)) = &receiver {
-                self.assumed.extend(is_invariant.then(|| about(entry, entry).fact(condition)));
-                if *is_reference && (exit.is_some() || !is_invariant) {
-                    at_exit.push(about(exit.as_ref().unwrap_or(entry), entry).fact(condition));
-                }
-            }
-            // A value that is taken and given back has a history too.
-            let taken = receiver.as_ref().filter(|(_, _, is_reference)| !is_reference && self.made.len() == 1);
-            for (exists, value) in self.made.iter().filter(|_| is_invariant || taken.is_some()) {
-                let fact = about(value, taken.map_or(value, |(entry, ..)| entry)).fact(condition);
-                at_exit.push(fact.under(&Fact::new(Span::default(), exists.clone())));
-            }
         }
     }
 }

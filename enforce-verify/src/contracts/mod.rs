@@ -1,12 +1,14 @@
 //! Proves that the contracts of a Rust file are consistent, and writes tests from them. It needs the program `z3`.
 //!
-//! `source` reads the file and its `names`. `types` makes unknown `value`s, `clause` says what a clause means of them, and `call` puts
-//! together all that is checked of one call. `obligations` and `prove` ask the `solver` about that, and `generate`
-//! searches it for tests.
+//! `source` reads the file and its `names`. `types` makes unknown `value`s, `clause` says what a clause means of them,
+//! and `call` and `invariants` put together all that is checked of one call. `obligations` and `prove` ask the `solver`
+//! about that, and `generate` searches it for tests. Both split their work into `jobs`.
 
 mod call;
 mod clause;
 mod generate;
+mod invariants;
+mod jobs;
 mod names;
 mod obligations;
 mod prove;
@@ -22,6 +24,9 @@ pub use prove::{Proof, Status, Values};
 use enforce_compiler::Diagnostic;
 use solver::Solver;
 use source::Source;
+
+/// How many types and functions one z3 proves. Starting it costs as much as a few do.
+const SUBJECTS_PER_JOB: usize = 24;
 
 /// Why there is no answer.
 #[derive(Debug)]
@@ -40,13 +45,15 @@ pub enum Error {
 ///
 /// If the text cannot be read, or the solver cannot be run.
 pub fn prove(text: &str) -> Result<Vec<Proof>, Error> {
-    with_source(text, |source| {
-        let (mut solver, mut proofs) = (Solver::for_proofs()?, Vec::new());
-        for subject in obligations::subjects(source) {
-            proofs.extend(prove::prove(&subject, &mut solver)?);
-        }
-        Ok(proofs)
-    })
+    let proofs = jobs::share(text, |source, jobs| {
+        obligations::subjects(source).chunks(SUBJECTS_PER_JOB).try_for_each(|subjects| {
+            jobs.offer(|| {
+                let mut solver = Solver::for_proofs()?;
+                subjects.iter().map(|subject| prove::prove(subject, &mut solver)).collect::<Result<Vec<_>, _>>()
+            })
+        })
+    })?;
+    Ok(proofs.into_iter().flatten().flatten().collect())
 }
 
 /// The same obligations as an SMT-LIB script.
@@ -55,7 +62,8 @@ pub fn prove(text: &str) -> Result<Vec<Proof>, Error> {
 ///
 /// If the text cannot be read.
 pub fn script(text: &str) -> Result<String, Error> {
-    with_source(text, |source| Ok(obligations::subjects(source).iter().map(obligations::Subject::script).collect()))
+    let script = |source: &Source| Ok(obligations::subjects(source).iter().map(obligations::Subject::script).collect());
+    Ok(jobs::with_source::<String>(text, 1, script)?.concat())
 }
 
 /// Tests of the functions in `text` that have contracts.
@@ -64,14 +72,5 @@ pub fn script(text: &str) -> Result<String, Error> {
 ///
 /// If the text cannot be read, or the solver cannot be run.
 pub fn tests(text: &str, options: &TestOptions) -> Result<Suite, Error> {
-    with_source(text, |source| generate::suite(source, text, options))
-}
-
-/// syn's trees are as deep as a chain of operators is long, so the work has a stack of its own.
-fn with_source<T: Send>(text: &str, work: impl FnOnce(&Source) -> Result<T, Error> + Send) -> Result<T, Error> {
-    std::thread::scope(|scope| {
-        let read = || work(&Source::read(text).map_err(|error| Error::Source(Box::new(error)))?);
-        let thread = std::thread::Builder::new().stack_size(1 << 30).spawn_scoped(scope, read)?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    generate::suite(text, options)
 }

@@ -64,8 +64,11 @@ pub fn subjects(source: &Source) -> Vec<Subject> {
     let mut subjects = Vec::new();
     for block in &source.blocks {
         subjects.push(of_type(source, block));
-        let bound = block.functions.iter().filter(|function| block.binds(function));
-        subjects.extend(bound.map(|function| of_call(&Call::new(source, block, function))));
+        for function in block.functions.iter().filter(|function| block.binds(function)) {
+            let mut call = Call::new(source, block, function);
+            call.bind_to_type(source);
+            subjects.push(of_call(&call));
+        }
     }
     subjects.retain(|subject| !subject.obligations.is_empty());
     subjects
@@ -77,7 +80,9 @@ fn of_type(source: &Source, block: &Block) -> Subject {
     let this = unknowns.value(&syn::parse_quote!(Self), "in:self");
     let mut scope = Scope::new(source, block);
     scope.names.push(Name { name: "self".into(), value: this.clone(), old: None });
-    let clauses = source.parent(block).into_iter().chain([block]).flat_map(|one| &one.clauses);
+    let has_invariant = block.clauses.iter().any(|one| matches!(one.claim, Claim::Invariant(_)));
+    let earlier = source.blocks_of_type(block).take_while(|one| has_invariant && !std::ptr::eq(*one, block));
+    let clauses = earlier.chain(source.parent(block)).chain([block]).flat_map(|one| &one.clauses);
     let facts: Vec<_> = clauses
         .filter_map(|one| if let Claim::Invariant(condition) = &one.claim { Some(scope.fact(condition)) } else { None })
         .collect();

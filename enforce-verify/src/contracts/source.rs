@@ -133,6 +133,15 @@ impl Source {
         parent.filter(|_| self.names.is_local(qualifiers, block) && self.names.foreign().all(|other| other != name))
     }
 
+    /// The impl blocks of the same type as `block`, itself included.
+    pub fn blocks_of_type<'s>(&'s self, block: &'s Block) -> impl Iterator<Item = &'s Block> {
+        let is_defined_once = matches!(self.types.get(&block.name), Some(Some(_)));
+        let spelling = |one: &Block| one.self_type.to_token_stream().to_string();
+        self.blocks.iter().filter(move |one| {
+            std::ptr::eq(*one, block) || is_defined_once && one.name == block.name && spelling(one) == spelling(block)
+        })
+    }
+
     /// The one function of this name that the type or trait `owner` has. A free function has no owner.
     pub fn function(&self, owner: &str, name: &str) -> Option<(&Block, &Function)> {
         let blocks = || self.blocks.iter().filter(|block| block.name == owner);

@@ -135,11 +135,17 @@ impl Value {
     /// That this is `before`, but for what the `changed` paths of fields lead to. A frame does not see a ghost.
     pub fn keeps(&self, before: &Value, changed: &[&[String]]) -> Term {
         match (self, before) {
-            // Writing an item leaves the length.
+            // Writing an item leaves the length, but each entry that is listed whole may come to a map or leave it.
             (Value::Collection(now), Value::Collection(before))
                 if changed.iter().all(|path| path.first().is_some_and(|step| step == "[]")) =>
             {
-                smt::equal(&now.length, &before.length)
+                match changed.iter().filter(|path| path.len() == 1 && now.kind.ends_with("Map")).count() {
+                    0 => smt::equal(&now.length, &before.length),
+                    most => {
+                        let growth = smt::apply("-", &now.length, &before.length);
+                        smt::between(&format!("(- {most})"), &growth, &smt::number(most))
+                    }
+                }
             }
             _ if changed.iter().any(|path| path.first().is_none_or(|step| self.field(step).is_none())) => {
                 smt::truth(true)

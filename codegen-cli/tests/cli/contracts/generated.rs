@@ -1,6 +1,6 @@
 //! The tests that `enforce tests` writes compile, pass on right bodies, and fail on wrong ones.
 
-use super::{PURSE, examples, lacks_z3, run_tests, with_file};
+use super::{PURSE, examples, lacks_z3, prove, run_tests, with_file};
 
 const SHAPES: &str = "
 use enforce::*;
@@ -95,4 +95,17 @@ fn disjunctions_are_split_as_asked_and_the_same_each_time() {
         once == again && once.contains("use bank::purse::*;") && once.contains("hidden: it is not public"),
         "{once}"
     );
+}
+
+#[test]
+fn each_function_of_a_large_file_is_tested_once_and_in_order() {
+    if lacks_z3() {
+        return;
+    }
+    let code: String = (0..70).map(|number| format!("#[requires(n == {number})] fn f{number}(n: u8) {{}}")).collect();
+    let written = with_file(&code).run("tests code.rs").fine().to_owned();
+    let calls: Vec<_> = written.lines().filter_map(|line| line.strip_prefix("    ")).collect();
+    assert_eq!(calls, Vec::from_iter((0..70).map(|number| format!("f{number}({number});"))));
+    let subjects = Vec::from_iter(prove(&code).1.iter().map(|one| one["subject"].as_str().unwrap().to_owned()));
+    assert_eq!(subjects, Vec::from_iter((0..70).map(|number| format!("f{number}"))));
 }

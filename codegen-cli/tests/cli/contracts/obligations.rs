@@ -99,6 +99,69 @@ fn what_is_outside_the_fragment_is_never_proved() {
 }
 
 #[test]
+fn an_invariant_binds_other_impl_blocks_and_parameters_of_its_type() {
+    if lacks_z3() {
+        return;
+    }
+    let elsewhere = |method: &str| tank("") + &format!("impl Tank {{ {method} }}");
+    let room = "#[pure] #[ensures(ret == self.gauge.top - self.gauge.level)] fn room(&self) -> u8 {}";
+    finds(&elsewhere(room), 0, &[]);
+    let set = "#[assignable(self.gauge.level)] #[ensures(self.gauge.level == n)] fn set(&mut self, n: u8) {}";
+    finds(&elsewhere(set), 1, &["does not preserve"]);
+    finds(&elsewhere(&format!("#[helper] {set}")), 0, &[]);
+    finds(&(tank("") + "#[invariant(self.log.len() > 5)] impl Tank {}"), 1, &["can never hold"]);
+    let pour = |fits: &str| {
+        tank(&format!(
+            "#[requires(n {fits} other.gauge.top - other.gauge.level)] #[assignable(other.gauge.level)]
+             #[ensures(other.gauge.level.checked_sub(n) == Some(old(other.gauge.level)))]
+             fn pour(&self, other: &mut Tank, n: u8) {{}}"
+        ))
+    };
+    finds(&pour("<="), 0, &[]);
+    finds(&pour(">"), 1, &["cannot be met", "does not preserve"]);
+}
+
+#[test]
+fn a_listed_entry_may_come_to_a_map() {
+    if lacks_z3() {
+        return;
+    }
+    let grows = |ty: &str, by: u8| {
+        format!(
+            "#[requires(all.len() < 9)] #[assignable(all[key])] #[ensures(all.len() == old(all.len()) + {by})]
+             fn f(all: &mut {ty}, key: &u8) {{}}"
+        )
+    };
+    finds(&grows("BTreeMap<u8, u8>", 1), 0, &[]);
+    finds(&grows("BTreeMap<u8, u8>", 2), 1, &["cannot be met"]);
+    finds(&grows("Vec<u8>", 1), 1, &["cannot be met"]);
+}
+
+#[test]
+fn values_are_ordered_as_rust_orders_them() {
+    if lacks_z3() {
+        return;
+    }
+    macro_rules! orders {
+        ({ $($item:item)* } $($fact:expr),*) => {
+            $($item)*
+            let clauses = [$(format!("{} == {}", stringify!(($fact)), $fact)),*];
+            finds(&format!("{} #[requires({})] fn f() {{}}", stringify!($($item)*), clauses.join(", ")), 0, &[]);
+        };
+    }
+    orders! {
+        {
+            #[derive(PartialEq, PartialOrd)] struct Day { month: u8, day: u8 }
+            #[derive(PartialEq, PartialOrd)] enum Rank { Low(bool), High }
+            #[derive(PartialEq, PartialOrd)] enum Coded { First = 9, Second = 1 }
+        }
+        None < Some(0), Some(1) <= Some(0), Some(1) >= Some(1), Ok(9) < Err(0), (1, 9) > (2, 0), (1, 2) < (1, 3),
+        Day { day: 9, month: 1 } < Day { day: 1, month: 2 }, Rank::Low(false) < Rank::Low(true),
+        Rank::High > Rank::Low(true), Coded::First < Coded::Second
+    }
+}
+
+#[test]
 fn a_name_means_what_it_does_to_rustc() {
     if lacks_z3() {
         return;

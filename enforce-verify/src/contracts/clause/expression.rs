@@ -186,7 +186,7 @@ impl Scope<'_> {
         Some((item.ident.to_string(), Variant::new(number, name, [])))
     }
 
-    /// A value of a variant, whose literals take the types of their fields.
+    /// A value of a variant, whose fields take their declared order, and whose literals the types of their fields.
     pub(super) fn construct(&self, name: &str, mut variant: Variant) -> Value {
         let fields = match self.source.types.get(name) {
             Some(Some(Item::Struct(one))) => Some(&one.fields),
@@ -195,8 +195,9 @@ impl Scope<'_> {
         };
         for (place, field) in fields.into_iter().flatten().enumerate() {
             let own = field.ident.as_ref().map_or(place.to_string(), ToString::to_string);
-            if let Some((_, value)) = variant.fields.iter_mut().find(|(name, _)| *name == own) {
-                *value = self.typed(value.clone(), &field.ty);
+            if let Some(written) = variant.fields.iter().position(|(name, _)| *name == own) {
+                let (own, value) = variant.fields.remove(written);
+                variant.fields.push((own, self.typed(value, &field.ty)));
             }
         }
         Value::of_variant(name, variant)
@@ -263,11 +264,10 @@ impl Scope<'_> {
                 self.forks.push(Fork::Order(sides, if matches!(&*operator, "<=" | ">") { 1 } else { -1 }));
                 smt::apply(&operator, left, right)
             }
-            ("<" | "<=" | ">" | ">=", Value::Data(left), Value::Data(right))
-                if self.source.derives(&left.name, "PartialOrd") =>
-            {
-                smt::apply(&operator, &self.discriminant(left, code)?, &self.discriminant(right, code)?)
-            }
+            ("<", ..) => self.less(&left, &right, code)?,
+            (">", ..) => self.less(&right, &left, code)?,
+            ("<=", ..) => smt::not(&self.less(&right, &left, code)?),
+            (">=", ..) => smt::not(&self.less(&left, &right, code)?),
             ("<<" | ">>", Value::Int(left, ty), Value::Int(right, _)) => {
                 return self.arithmetic(&operator, (left, right), *ty, code);
             }
@@ -276,32 +276,6 @@ impl Scope<'_> {
             }
             _ => return outside(code, &format!("`{operator}` on values of this type")),
         }))
-    }
-
-    pub(super) fn equal(&self, left: &Value, right: &Value, code: &impl ToTokens) -> Known<Term> {
-        match (left, right) {
-            (Value::Bool(left), Value::Bool(right)) | (Value::Int(left, _), Value::Int(right, _)) => {
-                Ok(smt::equal(left, right))
-            }
-            (Value::Data(left), Value::Data(_)) if left.name == "Ghost" => Ok(smt::truth(true)),
-            (Value::Data(left), Value::Data(right))
-                if left.name == right.name && self.source.derives(&left.name, "PartialEq") =>
-            {
-                let mut parts = vec![smt::equal(&left.tag, &right.tag)];
-                for (own, theirs) in left.shared(right) {
-                    for (value, other) in own.fields.iter().filter_map(|(name, one)| Some((one, theirs.field(name)?))) {
-                        parts.push(smt::implies(&left.is(own), &self.equal(value, other, code)?));
-                    }
-                }
-                Ok(smt::all(parts))
-            }
-            (Value::Collection(left), Value::Collection(right)) if left.length == "0" || right.length == "0" => {
-                Ok(smt::equal(&left.length, &right.length))
-            }
-            (Value::Data(_), _) => outside(code, "an equality that is not derived"),
-            (Value::Opaque(name), _) | (_, Value::Opaque(name)) => outside(code, &format!("a value of type `{name}`")),
-            _ => outside(code, "comparing the items of collections"),
-        }
     }
 }
 

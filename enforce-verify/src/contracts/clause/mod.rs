@@ -1,6 +1,7 @@
 //! The meaning of a clause: when it holds, and where evaluating it panics. What is outside the fragment is a `Doubt`.
 
 mod calls;
+mod compare;
 mod expression;
 mod integers;
 mod optional;

@@ -3,14 +3,13 @@
 //!
 //! A contract may allow several outcomes. A sequence is kept only if each call is admitted whatever the earlier ones do.
 
-use super::movers::{Choice, Mover, influencing};
+use super::movers::{Choice, Mover};
 use super::operation::Operation;
 use super::targets::Target;
 use crate::contracts::Error;
 use crate::contracts::smt::{self, Term, Variable};
 use crate::contracts::solver::{Answer, CHECK, Model, Solver};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
 
 /// A function under test.
 pub struct Goal<'a> {
@@ -29,7 +28,7 @@ pub struct Test<'a> {
 }
 
 pub struct Animation<'a, 's> {
-    operations: &'a [Operation<'a>],
+    movers: &'s [Mover<'a>],
     solver: &'s mut Solver,
     /// For each step so far, the operations that it may be.
     steps: Vec<Vec<&'a Operation<'a>>>,
@@ -48,6 +47,16 @@ impl<'a> Goal<'a> {
         let why = if operation.call.receiver().is_some() { NO_CONSTRUCTOR } else { UNWRITABLE };
         Goal { operation, open: targets.into_iter().map(|target| (target, why)).collect(), tests: Vec::new() }
     }
+
+    /// What has no test, each with why.
+    pub fn unreached(&self) -> Vec<String> {
+        let title = self.operation.call.block.title(self.operation.call.function);
+        if self.open.is_empty() && self.tests.is_empty() {
+            let why = self.operation.obstacle.as_deref().unwrap_or("no call was found that meets its contract");
+            return vec![format!("{title}: {why}")];
+        }
+        self.open.iter().map(|(target, why)| format!("{title}: {}: {why}", target.label)).collect()
+    }
 }
 
 /// Names the variables of one call in a `run`: `self` goes from state `step` to the next, and the rest are `choice`'s.
@@ -61,37 +70,26 @@ fn declare(operation: &Operation<'_>) -> String {
 }
 
 impl<'a, 's> Animation<'a, 's> {
-    pub fn new(operations: &'a [Operation<'a>], solver: &'s mut Solver) -> Self {
-        Animation { operations, solver, steps: Vec::new(), is_reachable: FxHashMap::default() }
+    pub fn new(movers: &'s [Mover<'a>], solver: &'s mut Solver) -> Self {
+        Animation { movers, solver, steps: Vec::new(), is_reachable: FxHashMap::default() }
     }
 
-    pub fn run(mut self, goals: &mut [Goal<'a>], depth: usize) -> Result<(), Error> {
-        for goal in goals.iter_mut().filter(|goal| goal.operation.call.receiver().is_none()) {
-            self.cover(goal)?;
-        }
-        let (mut movers, mut seen) = (Vec::new(), Vec::new());
-        for operation in self.operations {
-            let Some(moves) = operation.moves().filter(|moves| !seen.contains(moves)) else { continue };
-            movers.push(Mover::new(operation, &moves, self.solver)?);
-            seen.push(moves);
-        }
-        let (mut groups, has_constructor) = (BTreeMap::<_, Vec<_>>::new(), movers.iter().any(Mover::is_constructor));
-        for goal in goals.iter_mut().filter(|goal| goal.operation.call.receiver().is_some() && has_constructor) {
-            groups.entry(influencing(&movers, goal.operation)).or_default().push(goal);
-        }
-        for (Choice { exact, all }, mut goals) in groups {
-            let chosen = |places: &[usize], is_constructor: bool| -> Vec<_> {
-                let all = places.iter().map(|&place| &movers[place]);
-                all.filter(|mover| mover.is_constructor() == is_constructor).map(|mover| mover.operation).collect()
-            };
-            // Calls with one outcome go first, since what follows them is sure to be admitted.
-            let mut last = (0, 0);
-            for (first, then) in [(&exact, &exact), (&exact, &all), (&all, &exact), (&all, &all)] {
-                let (constructors, methods) = (chosen(first, true), chosen(then, false));
-                if !constructors.is_empty() && (constructors.len(), methods.len()) > last {
-                    self.search(&mut goals, &constructors, &methods, depth)?;
-                    last = (constructors.len(), methods.len());
-                }
+    pub fn run(mut self, goals: &mut [Goal<'a>], Choice { exact, all }: &Choice, depth: usize) -> Result<(), Error> {
+        let (mut goals, functions): (Vec<_>, _) =
+            goals.iter_mut().partition(|goal| goal.operation.call.receiver().is_some());
+        functions.into_iter().try_for_each(|goal| self.cover(goal))?;
+        let movers = self.movers;
+        let chosen = |places: &[usize], is_constructor: bool| -> Vec<_> {
+            let all = places.iter().map(|&place| &movers[place]);
+            all.filter(|mover| mover.is_constructor() == is_constructor).map(|mover| mover.operation).collect()
+        };
+        // Calls with one outcome go first, since what follows them is sure to be admitted.
+        let mut last = (0, 0);
+        for (first, then) in [(exact, exact), (exact, all), (all, exact), (all, all)] {
+            let (constructors, methods) = (chosen(first, true), chosen(then, false));
+            if !constructors.is_empty() && (constructors.len(), methods.len()) > last {
+                self.search(&mut goals, &constructors, &methods, depth)?;
+                last = (constructors.len(), methods.len());
             }
         }
         Ok(())
@@ -162,7 +160,7 @@ impl<'a, 's> Animation<'a, 's> {
                 break;
             } else if met.is_empty() {
                 wanted.drain(..).for_each(|(place, _)| goal.open[place].1 = GAVE_UP);
-            } else if !self.can_come_to(&calls, |operation| smt::not(&operation.begins))? {
+            } else if self.is_certain(&calls) || !self.can_come_to(&calls, |one| smt::not(&one.begins))? {
                 goal.tests.push(Test {
                     may_panic: calls.iter().any(|(operation, _)| operation.call.panicked().holds != "false")
                         && self.can_come_to(&calls, |operation| operation.call.panicked().holds)?,
@@ -204,6 +202,13 @@ impl<'a, 's> Animation<'a, 's> {
         let model = self.solver.values(&chosen.iter().flat_map(names).map(|(_, name)| name).collect::<Vec<_>>())?;
         let arguments = |call| names(call).map(|(own, name)| (own, model.get(&name).to_owned())).collect();
         Ok(chosen.iter().map(|call| (call.1.1, arguments(call))).collect())
+    }
+
+    /// Whether the last call can only meet the state that the solver chose.
+    fn is_certain(&self, calls: &[(&Operation<'a>, Model)]) -> bool {
+        calls[..calls.len() - 1].iter().all(|(operation, _)| {
+            self.movers.iter().any(|mover| std::ptr::eq(mover.operation, *operation) && mover.has_one_outcome())
+        })
     }
 
     /// Whether `mishap` can hold of one of the calls, after some outcome that the contracts allow the earlier ones.

@@ -10,11 +10,16 @@ mod targets;
 mod write;
 
 use super::Error;
+use super::jobs;
 use super::solver::Solver;
-use super::source::Source;
-use animate::Animation;
+use super::source::{Function, Source};
+use animate::{Animation, Goal};
 use operation::Operation;
 use quote::ToTokens;
+use write::Written;
+
+/// How many functions of a type one z3 tests. Each must first learn what all the type's methods change.
+const GOALS_PER_JOB: usize = 32;
 
 /// How the disjunctions in a contract are split into targets.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,8 +54,33 @@ pub struct Suite {
     pub unreached: Vec<String>,
 }
 
-pub fn suite(source: &Source, text: &str, options: &TestOptions) -> Result<Suite, Error> {
-    let (mut solver, literal) = (Solver::for_search()?, operation::literal());
+/// What became of one function.
+struct Outcome {
+    /// Which type it is of, and which of its operations.
+    place: (usize, usize),
+    tests: Vec<Written>,
+    unreached: Vec<String>,
+}
+
+pub fn suite(text: &str, options: &TestOptions) -> Result<Suite, Error> {
+    let outcomes = jobs::share(text, |source, jobs| {
+        let literal = operation::literal();
+        for (ty, operations) in by_type(source, &literal, options).iter().enumerate() {
+            let parts = operations.iter().filter(|one| one.is_tested()).count().div_ceil(GOALS_PER_JOB);
+            (0..parts).try_for_each(|part| jobs.offer(|| outcomes(ty, operations, (part, parts), text, options)))?;
+        }
+        Ok(())
+    })?;
+    let mut outcomes: Vec<_> = outcomes.into_iter().flatten().collect();
+    outcomes.sort_unstable_by_key(|outcome| outcome.place);
+    let tests: Vec<_> = outcomes.iter().flat_map(|outcome| &outcome.tests).collect();
+    let unreached: Vec<_> = outcomes.iter().flat_map(|outcome| outcome.unreached.clone()).collect();
+    let reached = tests.iter().map(|test| test.labels.len()).sum();
+    Ok(Suite { code: write::file(&tests, &unreached, options), tests: tests.len(), reached, unreached })
+}
+
+/// The operations of each type, and those of no type.
+fn by_type<'s>(source: &'s Source, literal: &'s Function, options: &TestOptions) -> Vec<Vec<Operation<'s>>> {
     let mut groups: Vec<(String, Vec<Operation<'_>>)> = Vec::new();
     for block in source.blocks.iter().filter(|block| !block.is_trait) {
         let ty = block.self_type.to_token_stream().to_string();
@@ -68,32 +98,43 @@ pub fn suite(source: &Source, text: &str, options: &TestOptions) -> Result<Suite
         let has_constructor = operations.iter().any(|one| one.call.receiver().is_none() && one.moves().is_some());
         let method = operations.iter().find(|one| one.call.receiver().is_some() && one.obstacle.is_none());
         if let Some(block) = method.filter(|_| !has_constructor).map(|method| method.call.block) {
-            operations.push(Operation::literal(source, block, &literal, options));
+            operations.push(Operation::literal(source, block, literal, options));
         }
     }
+    groups.into_iter().map(|(_, operations)| operations).collect()
+}
 
-    let (mut file, mut reached, mut unreached) = (write::File::default(), 0, Vec::new());
-    for (_, operations) in &groups {
+/// The outcomes of one of several equal parts of a type's functions. Those that need the same calls share a part.
+fn outcomes(
+    ty: usize,
+    operations: &[Operation<'_>],
+    (part, parts): (usize, usize),
+    text: &str,
+    options: &TestOptions,
+) -> Result<Vec<Outcome>, Error> {
+    let mut solver = Solver::for_search()?;
+    let movers = movers::among(operations, &mut solver)?;
+    let tested = operations.iter().enumerate().filter(|(_, one)| one.is_tested());
+    let mut tested: Vec<_> = tested.map(|(place, one)| (movers::influencing(&movers, one), place, one)).collect();
+    tested.sort_by(|one, other| one.0.cmp(&other.0));
+    let own = &tested[tested.len() * part / parts..tested.len() * (part + 1) / parts];
+
+    let mut outcomes = Vec::new();
+    for alike in own.chunk_by(|one, other| one.0 == other.0) {
         let mut goals = Vec::new();
-        for operation in operations {
-            let call = &operation.call;
-            let is_tested = call.block.binds(call.function) && !operation.is_literal;
-            if let Some(obstacle) = operation.obstacle.as_ref().filter(|_| is_tested) {
-                unreached.push(format!("{}: {obstacle}", call.block.title(call.function)));
-            } else if is_tested {
-                goals.push(animate::Goal::new(operation, targets::of(operation, text, options.split, &mut solver)?));
-            }
+        for &(_, _, operation) in alike {
+            let targets = match operation.obstacle {
+                Some(_) => Vec::new(),
+                None => targets::of(operation, text, options.split, &mut solver)?,
+            };
+            goals.push(Goal::new(operation, targets));
         }
-        Animation::new(operations, &mut solver).run(&mut goals, options.depth)?;
-        for goal in goals {
-            let title = goal.operation.call.block.title(goal.operation.call.function);
-            if goal.open.is_empty() && goal.tests.is_empty() {
-                unreached.push(format!("{title}: no call was found that meets its contract"));
-            }
-            unreached.extend(goal.open.iter().map(|(target, why)| format!("{title}: {}: {why}", target.label)));
-            reached += goal.tests.iter().map(|test| test.labels.len()).sum::<usize>();
-            goal.tests.iter().for_each(|test| file.add(test, options));
-        }
+        Animation::new(&movers, &mut solver).run(&mut goals, &alike[0].0, options.depth)?;
+        outcomes.extend(goals.iter().zip(alike).map(|(goal, &(_, place, _))| Outcome {
+            place: (ty, place),
+            tests: goal.tests.iter().map(|test| Written::new(goal.operation, test, options)).collect(),
+            unreached: goal.unreached(),
+        }));
     }
-    Ok(Suite { tests: file.tests, code: file.finish(options, &unreached), reached, unreached })
+    Ok(outcomes)
 }

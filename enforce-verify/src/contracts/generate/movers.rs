@@ -23,9 +23,19 @@ pub struct Choice {
     pub all: Vec<usize>,
 }
 
+/// One for each different way in which the operations lead to a state.
+pub fn among<'a>(operations: &'a [Operation<'a>], solver: &mut Solver) -> Result<Vec<Mover<'a>>, Error> {
+    let (mut movers, mut seen) = (Vec::new(), BTreeSet::new());
+    for operation in operations {
+        let Some(moves) = operation.moves().filter(|moves| seen.insert(moves.clone())) else { continue };
+        movers.push(Mover::new(operation, &moves, solver)?);
+    }
+    Ok(movers)
+}
+
 impl<'a> Mover<'a> {
     /// `moves` is its step from one state to the next.
-    pub fn new(operation: &'a Operation<'a>, moves: &str, solver: &mut Solver) -> Result<Self, Error> {
+    fn new(operation: &'a Operation<'a>, moves: &str, solver: &mut Solver) -> Result<Self, Error> {
         let (twin, before) = (|text: &str| text.replace("|out", "|twin"), |text: &str| text.replace("|out", "|in"));
         let results = operation.call.outputs.iter().filter(|one| one.name.starts_with("|out."));
         let outputs = smt::declare(results.chain(&operation.state));
@@ -42,6 +52,11 @@ impl<'a> Mover<'a> {
             let writes = if operation.call.receiver().is_some() { possible(changes, solver)? } else { BTreeSet::new() };
             Ok(Mover { operation, loose, writes, reads: reads(operation) })
         })
+    }
+
+    /// Whether its arguments and the state before it fix the state after it.
+    pub fn has_one_outcome(&self) -> bool {
+        self.loose.is_empty() && self.operation.leaves.as_ref().is_some_and(|(exists, _)| exists == "true")
     }
 
     pub fn is_constructor(&self) -> bool {

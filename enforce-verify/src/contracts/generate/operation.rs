@@ -96,6 +96,10 @@ impl<'s> Operation<'s> {
         }
     }
 
+    pub fn is_tested(&self) -> bool {
+        self.call.block.binds(self.call.function) && !self.is_literal
+    }
+
     /// That it is called, and ends as its contract allows.
     pub fn runs(&self) -> Term {
         smt::all([&self.begins, &smt::any([self.call.returned().holds, self.call.panicked().holds])])

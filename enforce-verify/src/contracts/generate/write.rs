@@ -3,8 +3,11 @@
 use super::TestOptions;
 use super::animate::Test;
 use super::calls::statements;
+use super::operation::Operation;
 use std::collections::BTreeMap;
 
+const HEADING: &str =
+    "//! Written by `enforce tests`. The woven contracts judge each call, and a comment says what a test aims at.\n\n";
 const ALLOWING_PANICS: &str = r#"
 /// Runs calls whose contracts foresee a panic. A broken contract still fails the test.
 fn allowing_panics(calls: fn()) {
@@ -16,50 +19,50 @@ fn allowing_panics(calls: fn()) {
 }
 "#;
 
-#[derive(Default)]
-pub struct File {
-    pub tests: usize,
-    body: String,
-    /// How many tests have each name.
-    names: BTreeMap<String, usize>,
-    has_panics: bool,
+/// A test that lacks only its number.
+pub struct Written {
+    name: String,
+    /// The numbers with which it would hide one of the file's functions.
+    taken: Vec<usize>,
+    pub labels: Vec<String>,
+    lines: Vec<String>,
+    may_panic: bool,
 }
 
-impl File {
-    pub fn add(&mut self, test: &Test<'_>, options: &TestOptions) {
-        let Some((last, _)) = test.calls.last() else { return };
-        let (block, function) = (last.call.block, last.call.function);
-        let name = snake_case(&block.title(function).replace("r#", ""));
-        let count = self.names.entry(name.clone()).or_default();
-        // A test must not hide one of the file's functions.
-        let is_free =
-            |number: &usize| last.source.blocks.iter().all(|one| one.function(&format!("{name}_{number}")).is_none());
-        *count = (*count + 1..).find(is_free).unwrap_or_default();
-        let (number, mut lines) = (*count, statements(&test.calls, options));
+impl Written {
+    pub fn new(tested: &Operation<'_>, test: &Test<'_>, options: &TestOptions) -> Written {
+        let name = snake_case(&tested.call.block.title(tested.call.function).replace("r#", "")) + "_";
+        let functions = tested.source.blocks.iter().filter(|one| one.name.is_empty()).flat_map(|one| &one.functions);
+        let taken = functions.filter_map(|one| one.signature.ident.to_string().strip_prefix(&name)?.parse().ok());
+        let (taken, mut lines) = (taken.collect(), statements(&test.calls, options));
         if test.may_panic {
             let inside = lines.iter().map(|line| format!("    {line}"));
             lines = ["allowing_panics(|| {".into()].into_iter().chain(inside).chain(["});".into()]).collect();
-            self.has_panics = true;
         }
-        self.body += "\n";
-        self.body.extend(test.labels.iter().map(|label| comment(label)));
-        self.body += &format!("#[test]\nfn {name}_{number}() {{\n");
-        self.body.extend(lines.iter().map(|line| format!("    {line}\n")));
-        self.body += "}\n";
-        self.tests += 1;
+        Written { name, taken, labels: test.labels.clone(), lines, may_panic: test.may_panic }
     }
+}
 
-    pub fn finish(self, options: &TestOptions, unreached: &[String]) -> String {
-        let mut code = "//! Written by `enforce tests`. The woven contracts judge each call, and a comment says what a test aims at.\n\n".to_owned();
-        let root = options.module.as_deref().unwrap_or("super");
-        code.extend((self.tests > 0).then(|| format!("use {root}::*;\n")));
-        code.extend([self.body.as_str(), if self.has_panics { ALLOWING_PANICS } else { "" }]);
-        if !unreached.is_empty() {
-            code += "\n// Not reached:\n";
-            code.extend(unreached.iter().map(|line| comment(&format!("- {line}"))));
-        }
-        code
+pub fn file(tests: &[&Written], unreached: &[String], options: &TestOptions) -> String {
+    let mut code = HEADING.to_owned();
+    let root = options.module.as_deref().unwrap_or("super");
+    code.extend((!tests.is_empty()).then(|| format!("use {root}::*;\n")));
+    let mut numbers = BTreeMap::<_, usize>::new();
+    for Written { name, taken, labels, lines, .. } in tests {
+        let number = numbers.entry(name).or_default();
+        *number = (*number + 1..).find(|number| !taken.contains(number)).unwrap_or_default();
+        code += "\n";
+        code.extend(labels.iter().map(|label| comment(label)));
+        code += &format!("#[test]\nfn {name}{number}() {{\n");
+        code.extend(lines.iter().map(|line| format!("    {line}\n")));
+        code += "}\n";
     }
+    code.extend(tests.iter().any(|test| test.may_panic).then_some(ALLOWING_PANICS));
+    if !unreached.is_empty() {
+        code += "\n// Not reached:\n";
+        code.extend(unreached.iter().map(|line| comment(&format!("- {line}"))));
+    }
+    code
 }
 
 fn comment(text: &str) -> String {
