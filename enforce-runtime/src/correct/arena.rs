@@ -15,6 +15,7 @@ pub struct Arena {
 
 impl Arena {
     /// Prepares `rules`, for zones over `clocks`.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn new(rules: &Rules<'_>, clocks: u64) -> Arena {
         let guard = |step| zone_of(clocks, if clocks == 0 { &[] } else { rules.guard(step) });
         Arena { clocks, guards: rules.moves.iter().map(guard).collect() }
@@ -37,6 +38,7 @@ impl Arena {
     }
 
     /// The states and zones to which a step of `letter` leads from `zone`.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn after(&self, rules: &Rules<'_>, (state, letter): (usize, Letter), zone: &Zone) -> Vec<(usize, Zone)> {
         let follow = |(number, target): (usize, usize)| {
             let enabled = zone.clone().intersection(self.guards[number].as_ref()?)?;

@@ -190,6 +190,7 @@ impl Map {
     }
 
     /// Its entries and those below them, but for the nodes that have been `seen`.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn values(&self, seen: &mut Seen) -> usize {
         match &self.node {
             Node::Bucket(entries) => entries.iter().map(|entry| 1 + entry.tree.values(seen)).sum(),

@@ -137,6 +137,7 @@ impl Tables {
     }
 
     /// How many values the tables hold, counting what they share once. It walks them all.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn values(&self) -> usize {
         let mut seen = Seen::default();
         self.stored.iter().map(|stored| stored.tree.values(&mut seen)).sum()

@@ -132,6 +132,7 @@ impl Tree {
     }
 
     /// How many values it names, and spans it has, but for the nodes that have been `seen`.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn values(&self, seen: &mut Seen) -> usize {
         match self {
             Tree::Branch(branch, _) => seen.once(branch, |seen| branch.named.values(seen) + branch.rest.values(seen)),

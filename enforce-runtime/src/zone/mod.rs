@@ -28,6 +28,7 @@ fn add(one: i128, other: i128) -> i128 {
 
 impl Zone {
     /// All values of these clocks, given as bits.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn everything(clocks: u64) -> Zone {
         let dimensions = clocks.count_ones() as usize + 1;
         let bound =
@@ -53,6 +54,7 @@ impl Zone {
     }
 
     /// Keeps the values that meet a constraint, and says whether any are left. If not, the zone is spoilt.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn require(&mut self, Constraint { plus, minus, at_most }: Constraint) -> bool {
         let [plus, minus] = [plus, minus].map(|clock| clock.map_or(0, |clock| self.dimension(clock)));
         self.tighten(plus, minus, at_most)
@@ -74,6 +76,7 @@ impl Zone {
     }
 
     /// The values in both, if there are any.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn intersection(mut self, other: &Zone) -> Option<Zone> {
         let dimensions = self.dimensions;
         let mut bounds = other.bounds.iter().enumerate();
@@ -81,6 +84,7 @@ impl Zone {
     }
 
     /// Whether it has every value of `other`.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn includes(&self, other: &Zone) -> bool {
         self.bounds.iter().zip(&other.bounds).all(|(own, other)| own >= other)
     }
@@ -110,11 +114,13 @@ impl Zone {
     }
 
     /// The smallest zone that includes both.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn hull(&self, other: &Zone) -> Zone {
         Zone { bounds: self.bounds.iter().zip(&other.bounds).map(|(&own, &other)| own.max(other)).collect(), ..*self }
     }
 
     /// Its values outside `removed`, as disjoint zones.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn without(&self, removed: &Zone) -> Vec<Zone> {
         let (mut inside, mut pieces) = (self.clone(), Vec::new());
         for (place, &bound) in removed.bounds.iter().enumerate() {
@@ -138,6 +144,7 @@ impl Zone {
     }
 
     /// The one value that these clocks have at `now`.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn point(clocks: u64, resets: &[Time], now: Time) -> Zone {
         let origins = || Zone::origins(clocks, resets, now);
         let mut bounds = Vec::new();
@@ -177,6 +184,7 @@ impl Zone {
     }
 
     /// The values after these clocks are reset.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn after_reset(mut self, clocks: u64) -> Zone {
         for clock in members(clocks & self.clocks) {
             let dimension = self.dimension(clock);
@@ -189,6 +197,7 @@ impl Zone {
     }
 
     /// The values from which resetting these clocks leads into the zone.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn before_reset(mut self, clocks: u64) -> Option<Zone> {
         for clock in members(clocks & self.clocks) {
             let dimension = self.dimension(clock);

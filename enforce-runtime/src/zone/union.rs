@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 pub type Union = Vec<Zone>;
 
 /// Adds `zone` to a union unless one member includes it, and says whether it did.
+#[cfg_attr(debug_assertions, inline)]
 pub fn insert(union: &mut Union, zone: &Zone) -> bool {
     let is_new = !union.iter().any(|member| member.includes(zone));
     if is_new {
@@ -28,6 +29,7 @@ pub fn join(zones: impl IntoIterator<Item = Zone>) -> Union {
     union
 }
 
+#[cfg_attr(debug_assertions, inline)]
 fn absorb(union: &mut Union, mut zone: Zone) {
     let fits = |one: &Zone, other: &Zone| one.hull(other).without(one).iter().all(|rest| other.includes(rest));
     while let Some(place) = union.iter().position(|member| fits(member, &zone)) {
@@ -37,6 +39,7 @@ fn absorb(union: &mut Union, mut zone: Zone) {
 }
 
 /// The values in both.
+#[cfg_attr(debug_assertions, inline)]
 pub fn both(one: &[Zone], other: &[Zone]) -> Union {
     let mut union = Union::new();
     for zone in one {
@@ -51,11 +54,13 @@ pub fn both(one: &[Zone], other: &[Zone]) -> Union {
 }
 
 /// The values in `union` and not in `removed`.
+#[cfg_attr(debug_assertions, inline)]
 pub fn without(union: &[Zone], removed: &[Zone]) -> Union {
     removed.iter().fold(union.to_vec(), |rest, removed| join(rest.iter().flat_map(|zone| zone.without(removed))))
 }
 
 /// The values from which waiting leads into `goal`, with no instant before the last in `avoided`.
+#[cfg_attr(debug_assertions, inline)]
 pub fn wait_into(goal: &[Zone], avoided: &[Zone]) -> Union {
     if avoided.is_empty() {
         return join(goal.iter().cloned().map(Zone::past));
@@ -65,6 +70,7 @@ pub fn wait_into(goal: &[Zone], avoided: &[Zone]) -> Union {
 }
 
 /// The values to which waiting leads from `start`, with no instant before the last in `avoided`.
+#[cfg_attr(debug_assertions, inline)]
 pub fn wait_from(start: &[Zone], avoided: &[Zone]) -> Union {
     if avoided.is_empty() {
         return join(start.iter().cloned().map(Zone::future));
@@ -74,6 +80,7 @@ pub fn wait_from(start: &[Zone], avoided: &[Zone]) -> Union {
 }
 
 /// What time reaches from `zone`, in one `direction`, without touching `avoided` (Cassez and others, 2005).
+#[cfg_attr(debug_assertions, inline)]
 fn sweep(zone: Zone, avoided: &[Zone], direction: fn(Zone) -> Zone) -> Union {
     let swept = direction(zone.clone());
     avoided.iter().fold(vec![swept.clone()], |clear, obstacle| {

@@ -28,6 +28,7 @@ pub struct Planner {
 }
 
 impl Planner {
+    #[cfg_attr(debug_assertions, inline)]
     pub fn new(rules: &Rules<'_>) -> Planner {
         let mut planner =
             Planner { arena: Arena::new(rules, rules.tested_clocks() | 1 << rules.clocks), sets: Vec::new() };

@@ -31,6 +31,7 @@ pub struct Waiting<'t> {
 }
 
 impl<'t> Waiting<'t> {
+    #[cfg_attr(debug_assertions, inline)]
     pub fn new(held_by: usize) -> Box<Self> {
         let (serial, bell) = (lines::next_serial(), Bell::new());
         Box::new(Waiting { steps: Vec::new(), serial, bell, limit: Time::MAX, held_by, next_try: Time::ZERO })
@@ -46,6 +47,7 @@ impl<'t> Waiting<'t> {
     }
 
     /// Tries the call. If it must wait, `waker` is woken when it should try again.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn poll(&mut self, waker: &Waker) -> Poll<Refuser> {
         // The first try always counts, though a real clock has moved since a limit of zero was set.
         let is_late = |waiting: &Self| waiting.limit != Time::MAX && clock::now() > waiting.limit;
@@ -73,6 +75,7 @@ impl<'t> Waiting<'t> {
     }
 
     /// Takes the steps, once all their properties agree. Otherwise says which one does not.
+    #[cfg_attr(debug_assertions, inline)]
     fn go(&mut self) -> Result<(), (usize, Outlook)> {
         let mut closed: Option<(Outlook, usize)> = None;
         for place in 0..if self.steps.len() > 1 { self.steps.len() } else { 0 } {
@@ -99,6 +102,7 @@ impl<'t> Waiting<'t> {
     }
 
     /// Sleeps until the call has gone or is refused.
+    #[cfg_attr(debug_assertions, inline)]
     pub fn block(&mut self) -> Refuser {
         struct Unpark(thread::Thread);
         impl std::task::Wake for Unpark {
