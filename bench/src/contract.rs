@@ -6,13 +6,17 @@ use crate::table::{self, Target};
 use crate::tools::{self, BENCH};
 use anyhow::Result;
 use std::fs;
+use std::process::Command;
 use std::time::Duration;
 use tempfile::TempDir;
 
 pub fn run() -> Result<()> {
     for profile in ["release", "dev"] {
-        let mut calls = tools::cargo("run", BENCH);
-        print!("{}", tools::stdout(calls.args(["--quiet", "--package", "checked-calls", "--profile", profile]))?);
+        let mut build = tools::cargo("rustc", BENCH);
+        build.args(["--package", "checked-calls", "--profile", profile, "--message-format", "json-render-diagnostics"]);
+        // Left to chance, where the code lies can make one of two identical calls a quarter slower.
+        build.args(["--", "-Cllvm-args=-align-all-functions=6", "-Cllvm-args=-align-loops=64"]);
+        print!("{}", tools::stdout(&mut Command::new(tools::executable(&mut build)?))?);
     }
     checking()
 }

@@ -60,6 +60,11 @@ pub fn cargo(subcommand: &str, folder: impl AsRef<Path>) -> Command {
 pub fn build_enforce() -> Result<PathBuf> {
     let mut build = cargo("build", Path::new(BENCH).join(".."));
     build.args(["--release", "--package", "enforce-cli", "--message-format", "json-render-diagnostics"]);
+    executable(&mut build)
+}
+
+/// The program that `build` makes, which must ask Cargo for JSON.
+pub fn executable(build: &mut Command) -> Result<PathBuf> {
     let executable = |line: &str| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
         message["executable"].as_str().map(PathBuf::from)

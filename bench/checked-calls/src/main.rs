@@ -15,7 +15,7 @@ use std::time::Duration;
 
 const CALLS: usize = 1 << 14;
 const BUDGET: Duration = Duration::from_millis(150);
-/// Two loops of the same instructions can differ by this much with their alignment.
+/// Two runs of the same instructions can differ by this much.
 const SAME: Target = if cfg!(debug_assertions) { Target::None } else { Target::Within(1.05) };
 
 /// The arguments of each call.

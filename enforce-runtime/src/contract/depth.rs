@@ -31,7 +31,7 @@ mod threads {
         /// Goes deeper by `levels`.
         #[inline]
         pub fn by(levels: u8) -> Nested {
-            Nested(DEPTH.replace(depth().wrapping_add(levels)))
+            Nested(DEPTH.with(|depth| depth.replace(depth.get().wrapping_add(levels))))
         }
     }
 
