@@ -58,9 +58,16 @@ fn generated_tests_pass_on_right_bodies_and_fail_on_wrong_ones() {
         "{of_manual}"
     );
 
-    for call in
-        ["money.spend()", "::sub_assign(", "lamp.dim()", "shapes::size(", "writer.put(", "shared.bump()", "<i8 as"]
-    {
+    for call in [
+        "money.spend()",
+        "::sub_assign(",
+        "lamp.dim()",
+        "shapes::size(",
+        "writer.put(",
+        "shared.bump()",
+        "<i8 as",
+        "greet(1",
+    ] {
         assert!(of_awkward.contains(call), "no {call} in {of_awkward}");
     }
 

@@ -168,9 +168,12 @@ fn collection(all: &Collection, model: &Model, item: &str, is_shared: bool) -> S
 
 /// Some value of a type outside the fragment.
 pub fn sample(ty: &str, generic: &[String]) -> Option<&'static str> {
-    match ty {
+    match ty.replace(' ', "").as_str() {
         "f32" | "f64" => Some("1.0"),
         "char" => Some("'a'"),
+        "implInto<String>" | "implAsRef<str>" | "implAsRef<[u8]>" | "implToString" | "implDisplay" | "implDebug" => {
+            Some("\"a\"")
+        }
         _ => generic.iter().any(|one| one == ty).then_some("1"),
     }
 }
