@@ -8,16 +8,13 @@ use tree_sitter::Node;
 impl Reader<'_> {
     pub fn c_file(&self, root: Node<'_>, file: &str) -> Outline {
         let (mut outline, mut functions) = (Outline::default(), Vec::new());
-        // The parser takes `API struct`, before `door *open(void)`, for a declaration that lacks its `;`.
-        let is_unfinished = |node: Node<'_>| {
-            let words = &self.of(node);
-            (node.is_error() || node.kind() == "declaration")
-                && !words.is_empty()
-                && !words.contains([';', '(', '{', '}'])
-        };
-        for parts in members(root).chunk_by(|(first, _), (_, between)| is_unfinished(*first) && between.is_empty()) {
-            let nodes: Vec<_> = parts.iter().map(|(node, _)| *node).collect();
-            functions.extend(self.c_function(&nodes, &parts[0].1));
+        let members = members(root);
+        for (place, (member, before)) in members.iter().enumerate() {
+            let previous = members[..place].last().filter(|_| before.is_empty());
+            let strays = previous.map(|(previous, _)| stray_words(*previous)).unwrap_or_default();
+            let owns_comments =
+                previous.filter(|(previous, _)| strays.first().map(Node::start_byte) == Some(previous.start_byte()));
+            functions.extend(self.c_function(*member, &strays, owns_comments.map_or(before, |(_, comments)| comments)));
         }
         let is_inner = |node: Node<'_>| matches!(node.kind(), "compound_statement" | "parameter_list");
         let mut visible = BTreeMap::new();
@@ -61,10 +58,9 @@ impl Reader<'_> {
         }
     }
 
-    /// The function that the last of `parts` is. The others are the start of its heading.
-    fn c_function(&self, parts: &[Node<'_>], before: &[Node<'_>]) -> Option<(Method, Site)> {
-        let member =
-            parts.last().copied().filter(|member| matches!(member.kind(), "function_definition" | "declaration"))?;
+    fn c_function(&self, member: Node<'_>, strays: &[Node<'_>], before: &[Node<'_>]) -> Option<(Method, Site)> {
+        let member = Some(member).filter(|member| matches!(member.kind(), "function_definition" | "declaration"))?;
+        let parts = [strays, &[member]].concat();
         let chain: Vec<_> =
             std::iter::successors(Some(member), |node| node.child_by_field_name("declarator")).collect();
         let [.., function, name] = chain[..] else { return None };
@@ -103,12 +99,14 @@ impl Reader<'_> {
                 comment.end_position().row + 1 >= top.start_position().row && comment.start_position().column == 0;
             top = if touches || comment.start_byte() >= contract { *comment } else { break };
         }
-        for node in std::iter::successors(Some(top), Node::parent).filter(|node| !node.kind().starts_with("preproc_el"))
+        for node in
+            std::iter::successors(Some(member), Node::parent).filter(|node| !node.kind().starts_with("preproc_el"))
         {
+            let start = if node == member { top } else { node }.start_byte();
             let end = |parent: Node<'_>| {
                 parent.child_by_field_name("alternative").map_or(parent.end_byte(), |it| it.start_byte())
             };
-            site.anchors.extend(node.parent().map(|parent| node.start_byte()..end(parent)));
+            site.anchors.extend(node.parent().map(|parent| start..end(parent)));
         }
         let method = Method {
             is_private: site.block.is_none() || heading.iter().any(|word| word == "static"),
@@ -117,4 +115,15 @@ impl Reader<'_> {
         };
         Some((method, site))
     }
+}
+
+/// The words at the end of a member that did not parse. They start the next one's heading: the parser takes
+/// `API struct`, before `door *open(void)`, for a declaration that lacks its `;`.
+fn stray_words(member: Node<'_>) -> Vec<Node<'_>> {
+    if !member.has_error() || !(member.is_error() || member.kind() == "declaration") {
+        return Vec::new();
+    }
+    let mut words: Vec<_> = below(member).filter(|node| node.child_count() == 0 && !node.is_missing()).collect();
+    let is_word = |node: &Node<'_>| node.kind().starts_with(char::is_alphabetic) && !is_comment(node);
+    words.split_off(words.iter().rposition(|node| !is_word(node)).map_or(0, |place| place + 1))
 }

@@ -138,9 +138,15 @@ fn enums_records_and_functions_behind_a_macro_are_annotated() {
         ("API\nunsigned char", "unsigned char"),
         ("__attribute__((cold)) const char *", "char *"),
     ] {
-        let done = annotate(spec, "door.c", &format!("{heading} open(void) {{ return n; }}"), "--err ret==0");
-        assert!(done.fine().contains(&format!("(({ty}) (n))")), "{}", done.out);
-        assert!(done.out.contains(&format!("*/ // by enforce annotate\n{heading} open")), "{}", done.out);
+        for above in ["", "int n;\n/* Opens. */\n"]
+            .into_iter()
+            .chain(heading.starts_with("API struct").then_some("DECLARE(n)\n"))
+        {
+            let done =
+                annotate(spec, "door.c", &format!("{above}{heading} open(void) {{ return n; }}"), "--err ret==0");
+            assert!(done.fine().contains(&format!("(({ty}) (n))")), "{}", done.out);
+            assert!(done.out.contains(&format!("*/ // by enforce annotate\n{heading} open")), "{}", done.out);
+        }
     }
     annotate(spec, "door.c", "API STATUS open(void) { return n; }", "--err ret==0").refused(&["does not parse"]);
 }
