@@ -101,6 +101,7 @@ impl Corpus {
     fn add(&mut self, plan: &Plan, text: String, mut traces: Vec<Vec<Row>>) -> Vec<Range<usize>> {
         traces.extend((0..number("ENFORCE_TARGET_TRACES", 6)).map(|seed| random_trace(plan, seed)));
         traces.extend(plan.name.starts_with("Evicts").then(|| passing_keys(plan)));
+        traces.extend((0..3).filter(|_| plan.name == "Settles").map(long_waits));
         let mut lines = Vec::new();
         for rows in traces {
             let first = self.expected.len();
@@ -186,4 +187,14 @@ fn passing_keys(plan: &Plan) -> Vec<Row> {
         (0..plan.events.len()).map(move |event| Row::Step(key, event, values.clone())).chain(ends)
     };
     (0..600).flat_map(rows).collect()
+}
+
+/// Rows that keep dozens of obligations open at once.
+fn long_waits(seed: u64) -> Vec<Row> {
+    let (mut random, mut time) = (Rng::with_seed(seed), 0);
+    let row = |_| {
+        time += [0, 1, 1, 1, 1, 1, 1, 2][random.usize(..8)];
+        Row::Step(time, 0, [0.8, 0.95, 0.995, 0.06].map(|odds| Value::Bool(random.f64() < odds)).into())
+    };
+    (0..400).map(row).collect()
 }

@@ -8,7 +8,7 @@ use super::{Lowered, NOTHING, Ring, call, flag, index, time};
 use crate::code::{Expr, Statement, Type};
 
 const QUEUE: i32 = 1;
-const INPUT: i32 = 2;
+pub const INPUT: i32 = 2;
 const KIND: i32 = 3;
 const NEXT: i32 = 4;
 const CHAIN: i32 = 7;
@@ -32,7 +32,9 @@ pub const KEPT: i32 = 6;
 /// A step that a `count` has added to the number in its head.
 pub const COUNTED: i32 = 7;
 pub const VOTE: i32 = 8;
-const ROOT: i32 = 9;
+/// An unknown in a block. It stays in its queue even if nothing reads it.
+pub const MEMBER: i32 = 9;
+const ROOT: i32 = 10;
 
 #[derive(Clone)]
 pub(super) struct Board {

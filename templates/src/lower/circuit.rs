@@ -1,6 +1,7 @@
 //! A formula about the future that no clocks can follow, by progression on a [`Board`]: the method of
 //! `enforce_runtime::bounded::Circuit`, with a function for each node in place of its recursion.
 
+use super::blocks::Blocks;
 use super::board::{Board, FALSE, FRESH, HEAD, KEPT, TRUE, WAITING, get, run};
 use super::queue::Obligations;
 use super::registers::{entries, has_lapsed, has_matured};
@@ -23,7 +24,7 @@ pub(super) fn constant(value: bool) -> Expr {
     if value { TRUE } else { FALSE }.into()
 }
 
-fn combine(both: bool, one: &Expr, other: &Expr) -> Expr {
+pub(super) fn combine(both: bool, one: &Expr, other: &Expr) -> Expr {
     get("combine", &[&constant(both), one, other])
 }
 
@@ -79,7 +80,8 @@ impl Subject<'_> {
     }
 
     /// Rewrites the unknowns of a future operator by this step.
-    fn advance(&self, head: &Expr, &Operator { is_dual, ages, left, right: operand, .. }: &Operator) -> Statement {
+    fn advance(&self, head: &Expr, operator: &Operator, blocks: Option<&Blocks<'_>>) -> Statement {
+        let &Operator { is_dual, ages, left, right: operand, .. } = operator;
         let (board, unmet, met) = (&self.board, constant(is_dual), constant(!is_dual));
         let ([gate, next, holds, right, witness, later], since) =
             (["gate", "next_gate", "left", "right", "witness", "later"].map(index), time("since"));
@@ -103,17 +105,18 @@ impl Subject<'_> {
         ];
         let waits = holds.is("==", &met).and(witness.is("==", &unmet)).branch([next.set(head)], go_on);
         let decided = witness.is("==", &met).or(holds.is("==", &unmet)).branch([resolve(&witness)], [waits]);
+        let each = gate.is("!=", head).repeat([
+            next.declare(board.after(&gate)),
+            since.declare(board.since(&gate)),
+            witness.declare(has_matured(ages, &since).select(&right, &unmet)),
+            has_twin.branch([resolve(&next)], [has_lapsed(ages, &since).branch([resolve(&unmet)], [decided])]),
+            gate.set(&next),
+        ]);
         let rewrite = [
             holds.declare(self.start(left)),
             right.declare(&unmet),
             has_matured(ages, &board.since(&gate)).then([right.set(self.start(operand))]),
-            gate.is("!=", head).repeat([
-                next.declare(board.after(&gate)),
-                since.declare(board.since(&gate)),
-                witness.declare(has_matured(ages, &since).select(&right, &unmet)),
-                has_twin.branch([resolve(&next)], [has_lapsed(ages, &since).branch([resolve(&unmet)], [decided])]),
-                gate.set(&next),
-            ]),
+            blocks.into_iter().fold(each, |each, blocks| blocks.advance(&holds, &right, each)),
         ];
         Statement::each([gate.declare(board.after(head)), gate.is("!=", head).then(rewrite)])
     }
@@ -208,11 +211,14 @@ impl Lowered<'_> {
         let bound_of = |operator: &Operator| operator.bound.map(|bound| &bounds[usize::from(bound)]);
         let given = |operator: &Operator| Vec::from_iter([&atoms, &now].into_iter().chain(bound_of(operator)));
         let operators = || circuit.operators.iter().enumerate().map(|(place, one)| (place, subject.head(place), one));
+        let blocks = operators()
+            .map(|(place, head, one)| self.blocks(&name(&format!("block{place}")), circuit, one, board, head));
+        let blocks = Vec::from_iter(blocks);
         for (place, head, operator) in operators() {
             let body = match bound_of(operator) {
                 Some(least) => subject.count(&head, operator, least),
                 None if operator.is_past => subject.recall(&head, operator),
-                None => subject.advance(&head, operator),
+                None => subject.advance(&head, operator, blocks[place].as_ref()),
             };
             self.function(
                 &name(&format!("step{place}")),
@@ -288,10 +294,12 @@ impl Lowered<'_> {
         let (due, is_unfinished) = (time("due"), call(Type::Bool, &name("owes"), &[]));
         let strong = || operators().filter(|(_, _, one)| !one.is_past && !one.is_dual && one.ages.ends());
         let last = |head: &Expr, one: &Operator| board.since(&board.after(head)).after(one.ages.to);
-        let lapse = |(_, head, one): (usize, Expr, &Operator)| {
-            is_open(&head)
-                .and(last(&head, one).is("==", &due))
-                .repeat([run("resolve", &[&board.after(&head), &FALSE.into()]), run("sweep", &[])])
+        let lapse = |(place, head, one): (usize, Expr, &Operator)| {
+            is_open(&head).and(last(&head, one).is("==", &due)).repeat([
+                Statement::each(blocks[place].as_ref().map(Blocks::lapse)),
+                run("resolve", &[&board.after(&head), &FALSE.into()]),
+                run("sweep", &[]),
+            ])
         };
         let is_clear = |board: &Board, begun: &Expr| {
             let idle = operators().map(|(_, head, one)| {

@@ -2,6 +2,7 @@
 //!
 //! Everything that an instance does is written here once. A language's drivers only keep instances and queues.
 
+mod blocks;
 mod board;
 mod circuit;
 mod count;
