@@ -16,6 +16,7 @@
 
 pub mod annotate;
 pub mod code;
+mod gofmt;
 mod lower;
 mod model;
 mod names;

@@ -1,7 +1,7 @@
 //! A target: one language's folder of templates, drivers and `target.toml`, with a user's folder laid over it.
 
 use crate::code::Printer;
-use crate::{Error, Syntax, model};
+use crate::{Error, Syntax, gofmt, model};
 use enforce_compiler::Plan;
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
@@ -68,6 +68,8 @@ struct Output {
     when: Vec<String>,
     #[serde(default)]
     for_each_property: bool,
+    #[serde(default)]
+    gofmt: bool,
 }
 
 impl Target {
@@ -172,7 +174,7 @@ impl Target {
                         .iter()
                         .fold(text.clone(), |text, (old, new)| text.replace(old, &expand(new))),
                 };
-                let path = expand(&output.path);
+                let (path, text) = (expand(&output.path), if output.gofmt { gofmt::format(&text) } else { text });
                 if !Path::new(&path).components().all(|part| matches!(part, Component::Normal(_))) {
                     return Err(self.wrong(format!("`{path}` is not a path inside the output folder")));
                 }

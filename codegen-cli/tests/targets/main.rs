@@ -107,8 +107,8 @@ fn typescript_agrees() {
 
 #[test]
 fn go_agrees() {
-    let build = "go vet ./... && go build -o main .";
-    Language { name: "go", tools: &["go"], build, run: "./main" }.agrees();
+    let build = "go vet ./... && ! gofmt -d */ | grep . && go build -o main .";
+    Language { name: "go", tools: &["go", "gofmt"], build, run: "./main" }.agrees();
 }
 
 #[test]
