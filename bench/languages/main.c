@@ -57,17 +57,36 @@ static int64_t ticks(int64_t first) {
 }
 
 #ifndef ONLY_ROW
-/* Linear probing, at most half full. A key is deleted only while it is alone, so nothing need move. */
-static struct { uint32_t key, count; } table[1 << 21];
-static int table_shift = 21;
+/* Linear probing, at most half full, with as much room as `Files` has. */
+enum { SLOTS = 1 << 21 };
+static struct { uint32_t key, count; } table[SLOTS];
 
-static uint32_t *slot(uint32_t key) {
-    uint32_t place = key * 0x9e3779b9u >> table_shift;
+static uint32_t home(uint32_t key) { return (uint32_t) (enforce_mix(enforce_mix(0, key), 0) % SLOTS); }
+
+static uint32_t find(uint32_t key) {
+    uint32_t place = home(key);
     while (table[place].count && table[place].key != key) {
-        place = (place + 1) & (UINT32_MAX >> table_shift);
+        place = (place + 1) % SLOTS;
     }
+    return place;
+}
+
+static bool update(uint32_t key) {
+    uint32_t place = find(key);
     table[place].key = key;
-    return &table[place].count;
+    return ++table[place].count > 0;
+}
+
+static bool erase(uint32_t key) {
+    uint32_t hole = find(key);
+    for (uint32_t place = (hole + 1) % SLOTS; table[place].count; place = (place + 1) % SLOTS) {
+        if ((place - home(table[place].key)) % SLOTS >= (place - hole) % SLOTS) {
+            table[hole] = table[place];
+            hole = place;
+        }
+    }
+    table[hole].count = 0;
+    return true;
 }
 
 static char users[FEW][16];
@@ -113,11 +132,12 @@ static bool iterate(const void *cursor) {
 }
 
 ROUND(churn, 2, passed += files_open(&files, (uint32_t) row) && files_close(&files, (uint32_t) row))
-ROUND(insert_and_delete, 2, passed += ++*slot((uint32_t) row) && !--*slot((uint32_t) row))
+ROUND(insert_and_delete, 2, passed += update((uint32_t) row) && erase((uint32_t) row))
+ROUND(note_and_forget, 2, passed += update((uint32_t) (row + FEW) % 4096) && erase((uint32_t) row % 4096))
 ROUND(write_few, 1, passed += files_write(&files, (uint32_t) (row * 7919 % FEW)))
-ROUND(update_few, 1, passed += ++*slot((uint32_t) (row * 7919 % FEW)) > 0)
+ROUND(update_few, 1, passed += update((uint32_t) (row * 7919 % FEW)))
 ROUND(write_many, 1, passed += files_write(&files, (uint32_t) (row * 7919 % MANY)))
-ROUND(update_many, 1, passed += ++*slot((uint32_t) (row * 7919 % MANY)) > 0)
+ROUND(update_many, 1, passed += update((uint32_t) (row * 7919 % MANY)))
 ROUND(guard_loosely, 1, passed += loose_get(&loose, user(row), now(row)))
 ROUND(guard_tightly, 1, passed += tight_get(&tight, user(row), now(row)))
 ROUND(guard_by_hand, 1, passed += limit(user(row), now(row)))
@@ -139,7 +159,7 @@ static void race_keys(void) {
     spaced_init(&spaced, 0, count, &sent);
     iterators_init(&iterators, 0, NULL, NULL);
     race("churn", churn, insert_and_delete);
-    race("deadlines", reply, insert_and_delete);
+    race("deadlines", reply, note_and_forget);
     for (uint32_t file = 0; file < FEW; file++) {
         files_open(&files, file);
         sprintf(users[file], "user-%u", file);
@@ -149,11 +169,9 @@ static void race_keys(void) {
     race_limit("tight", guard_tightly, 20000000);
     race_limit("delay", send, 900000);
     race("iterators", iterate_all, update_few);
-    memset(table, 0, sizeof table);
-    table_shift = 11;
     for (uint32_t file = 0; file < MANY; file++) {
         files_open(&files, file < FEW ? MANY + file : file);
-        ++*slot(file);
+        update(file);
     }
     race("many", write_many, update_many);
 }

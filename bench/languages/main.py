@@ -1,6 +1,7 @@
 """Times generated Python beside Reelay and dictionaries. `bench/src/languages/mod.rs` describes the work."""
 
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -84,6 +85,27 @@ def opened(keys: int) -> tuple[Round, Round]:
     return write, update
 
 
+def woven() -> tuple[Round, Round]:
+    lock = threading.RLock()
+
+    @costs.Weaver(files).event(costs.Files.write)
+    def write(file: int) -> None:
+        pass
+
+    def counted(function: Callable[[int], object]) -> Callable[[int], object]:
+        def wrapper(file: int) -> None:
+            with lock:
+                counts[file] += 1
+            function(file)
+
+        return wrapper
+
+    def calls(function: Callable[[int], object]) -> Round:
+        return lambda rows: len([function(row * 7919 % FEW) for row, _, _ in rows])
+
+    return calls(write), calls(counted(lambda _: None))
+
+
 def guard(get: Callable[[str, int], bool]) -> Round:
     return lambda rows: sum([get(user, now) for _, user, now in rows])
 
@@ -140,6 +162,7 @@ def iterate(rows: Rows) -> None:
 
 race("churn", churn, insert_and_delete)
 race("few", *opened(FEW))
+race("woven", *woven())
 race("loose", guard(costs.Loose().get), limit(5_000_000))
 race("tight", guard(costs.Tight().get), limit(20_000_000))
 race("deadlines", ask_and_answer, note_and_forget)

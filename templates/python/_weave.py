@@ -53,14 +53,22 @@ class Weaver(Generic[M]):
         wanted = [name for name in inspect.signature(method).parameters if name != "self"]
         sources = {name: list(inspect.signature(value).parameters) for name, value in values.items()}
         needed = {source for name in wanted if name not in ("now", "payload") for source in sources.get(name, [name])}
+        is_held, takes_time = "payload" in wanted, "now" in wanted
 
         def feed(arguments: Mapping[str, object]) -> Future[None] | None:
-            given = {name: values[name](*(arguments[one] for one in sources[name])) for name in values}
-            turn: Future[None] | None = Future() if "payload" in wanted else None
-            with self.locked() as monitor:
-                known = {**arguments, **given, "payload": turn, "now": self._clock()}
-                if method(monitor, *(known[name] for name in wanted)) is False:
-                    raise Refused("\n".join(map(str, cast(Any, monitor).refusals)))
+            known = dict(arguments)
+            for name, value in values.items():
+                known[name] = value(*[arguments[one] for one in sources[name]])
+            turn: Future[None] | None = Future() if is_held else None
+            known["payload"] = turn
+            with self._lock:
+                try:
+                    if takes_time:
+                        known["now"] = self._clock()
+                    if method(self._monitor, *map(known.__getitem__, wanted)) is False:
+                        raise Refused("\n".join(map(str, cast(Any, self._monitor).refusals)))
+                finally:
+                    self._arm()
             return turn
 
         def decorate(function: F) -> F:
@@ -68,18 +76,13 @@ class Weaver(Generic[M]):
             if missing := (needed - set(signature.parameters) - {"ret" if on == "ok" else ""}) | (set(values) - set(wanted)):
                 raise TypeError(f"{function.__qualname__} and {method.__name__} do not share {', '.join(sorted(missing))}")
 
-            @contextlib.contextmanager
-            def outcomes(arguments: dict[str, object]) -> Iterator[None]:
-                try:
-                    yield
-                except Exception:
-                    if on in ("err", "done"):
-                        feed(arguments)
-                    raise
-                if on in ("ok", "done"):
-                    feed(arguments)
+            names = [name for name, one in signature.parameters.items() if one.kind <= one.POSITIONAL_OR_KEYWORD]
+            is_positional = len(names) == len(signature.parameters)
 
             def bind(args: tuple[object, ...], kwargs: dict[str, object]) -> dict[str, object]:
+                # `Signature.bind` takes longer than the rest of an event.
+                if is_positional and not kwargs and len(args) == len(names):
+                    return dict(zip(names, args, strict=False))
                 bound = signature.bind(*args, **kwargs)
                 bound.apply_defaults()
                 return dict(bound.arguments)
@@ -89,8 +92,14 @@ class Weaver(Generic[M]):
                 arguments = bind(args, kwargs)
                 if on == "call" and (turn := feed(arguments)) is not None:
                     turn.result()
-                with outcomes(arguments):
+                try:
                     result = arguments["ret"] = function(*args, **kwargs)
+                except Exception:
+                    if on in ("err", "done"):
+                        feed(arguments)
+                    raise
+                if on in ("ok", "done"):
+                    feed(arguments)
                 return result
 
             @functools.wraps(function)
@@ -98,8 +107,14 @@ class Weaver(Generic[M]):
                 arguments = bind(args, kwargs)
                 if on == "call" and (turn := feed(arguments)) is not None:
                     await asyncio.wrap_future(turn)
-                with outcomes(arguments):
+                try:
                     result = arguments["ret"] = await function(*args, **kwargs)
+                except Exception:
+                    if on in ("err", "done"):
+                        feed(arguments)
+                    raise
+                if on in ("ok", "done"):
+                    feed(arguments)
                 return result
 
             return cast(F, waiting if inspect.iscoroutinefunction(function) else plain)

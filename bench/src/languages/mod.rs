@@ -22,8 +22,9 @@ const ROWS: usize = 200_000;
 const SPEC: &str = include_str!("../../languages/costs.enf");
 
 /// What the programs call each kind of keyed work, what it is, and its floor. Times are irregular.
-const WORK: [(&str, &str, &str); 8] = [
+const WORK: [(&str, &str, &str); 9] = [
     ("few", "1,000 keys", "a map update"),
+    ("woven", "the same behind a decorator", "a decorator with a lock"),
     ("many", "a million keys", "a map update"),
     ("churn", "keys that come and go", "a map insert or delete"),
     ("deadlines", "500 deadlines pending", "a map insert or delete"),
@@ -76,7 +77,7 @@ pub fn run() -> Result<()> {
                 ),
             };
             table::times(&format!("{language}, {}", case.label()), best("", "row", 0), beside, target);
-            for (work, title, floor) in WORK.into_iter().filter(|_| is_last) {
+            for (work, title, floor) in WORK.into_iter().filter(|(work, ..)| is_last && figures.contains_key(*work)) {
                 let target = if (language, work) == ("java", "few") { Target::Within(2.0) } else { Target::None };
                 table::times(&format!("{language}, {title}"), best("", work, 0), best(floor, work, 1), target);
             }

@@ -53,14 +53,22 @@ impl Lowered<'_> {
         let body = vec![self.holds_at("begins", "The events that a trace can begin with.", begins, &event).give()];
         self.function("begins", "Whether a binding's trace can begin with an event.", &[&event], Type::Bool, body);
 
-        let restarts = |machine: &Machine, event: usize| {
-            let edges = machine.states.iter().flat_map(|state| state.on[event].edges_below(&machine.decisions));
+        let restarts = |machine: &Machine, event: usize, first: usize| {
+            let edges =
+                machine.states[first..].iter().flat_map(|state| state.on[event].edges_below(&machine.decisions));
             edges.into_iter().any(|edge| machine.edges[edge as usize].target == 0)
         };
         // What only time can make idle is left to the sweeps.
         let can_rest =
             plan.slicing.starts_idle && (!plan.is_timed() || plan.machines.iter().any(|one| one.states.len() > 1));
-        let rests = |&event: &usize| can_rest && plan.machines.iter().all(|machine| restarts(machine, event));
+        // An instance that is only machines has one that is not in its first state, or it would have gone.
+        let has_more =
+            plan.is_timed() || !(plan.variables.is_empty() && plan.registers.is_empty() && plan.circuits.is_empty());
+        let rests = |&event: &usize| {
+            can_rest
+                && plan.machines.iter().all(|machine| restarts(machine, event, 0))
+                && (has_more || plan.machines.iter().any(|machine| restarts(machine, event, 1)))
+        };
         self.resting_events = (0..plan.events.len()).filter(rests).collect();
     }
 
