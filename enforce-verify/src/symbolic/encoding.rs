@@ -44,8 +44,8 @@ pub struct Encoding<'a> {
     pub system: &'a System,
     /// For each variable, from its least significant bit.
     pub bits: Vec<Vec<Bit>>,
-    /// The variables, from the bottom of the diagrams.
-    upwards: Vec<usize>,
+    /// Each bit's variable and place in it, from the bottom of the diagrams.
+    upwards: Vec<(usize, u32)>,
     pub options: Options<'a>,
     turn: Turn,
     allowed: Cell<usize>,
@@ -72,15 +72,15 @@ impl<'a> Encoding<'a> {
         let cache = (capacity / 8).min(turn.least.saturating_mul(8)).min(1 << total.clamp(8, 20)).max(1);
         let manager = oxidd::bcdd::new_manager(capacity, cache, 1);
         manager.with_manager_exclusive(|manager| manager.add_vars(2 * total));
-        let (mut upwards, mut bits, mut below) =
-            (order::order(&system.model), vec![Vec::new(); system.model.variables.len()], total);
-        upwards.reverse();
-        for &variable in &upwards {
-            for _ in 0..width(variable) {
-                below -= 1;
-                let literal = |number| manager.with_manager_shared(|manager| Bdd::var(manager, number));
-                bits[variable].push(Bit { number: 2 * below, now: literal(2 * below)?, next: literal(2 * below + 1)? });
+        let (mut upwards, mut bits) = (Vec::new(), vec![Vec::new(); system.model.variables.len()]);
+        for group in order::groups(&system.model).iter().rev() {
+            for place in 0..group.iter().copied().map(width).max().unwrap_or(0) {
+                upwards.extend(group.iter().rev().filter(|&&one| place < width(one)).map(|&one| (one, place)));
             }
+        }
+        let literal = |number| manager.with_manager_shared(|manager| Bdd::var(manager, number));
+        for (&(variable, _), level) in upwards.iter().zip((0..total).rev()) {
+            bits[variable].push(Bit { number: 2 * level, now: literal(2 * level)?, next: literal(2 * level + 1)? });
         }
         let [allowed, spent, survivors] = [turn.least, 0, 0].map(Cell::new);
         Ok(Encoding { system, bits, upwards, options, turn, allowed, spent, survivors, manager })
@@ -138,11 +138,11 @@ impl<'a> Encoding<'a> {
     /// The states in which the variables that are given a value have it.
     pub fn valued(&self, value: impl Fn(usize) -> Option<i64>) -> Decided<Bdd> {
         let mut states = self.constant(true);
-        for (variable, value) in self.upwards.iter().filter_map(|&variable| Some((variable, value(variable)?))) {
-            for (place, bit) in self.bits[variable].iter().enumerate() {
-                let is_set = (value - self.least(variable)) >> place & 1 == 1;
-                states = if is_set { bit.now.and(&states)? } else { bit.now.imp_strict(&states)? };
-            }
+        for &(variable, place) in &self.upwards {
+            let Some(value) = value(variable) else { continue };
+            let (bit, is_set) =
+                (&self.bits[variable][place as usize], (value - self.least(variable)) >> place & 1 == 1);
+            states = if is_set { bit.now.and(&states)? } else { bit.now.imp_strict(&states)? };
         }
         Ok(states)
     }
