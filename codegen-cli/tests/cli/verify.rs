@@ -85,6 +85,14 @@ fn a_step_that_changes_nothing_is_printed() {
 }
 
 #[test]
+fn a_run_with_none_of_the_events_says_so() {
+    let text = "property Comes { event go, wait; require eventually go; }
+        model M { process P { state A { idle; go -> B; } state B { wait; } } }";
+    let done = verify(text, "--trace run.csv");
+    assert!(done.out.contains("none of its events comes") && !done.err.contains("replay it"), "{}", done.out);
+}
+
+#[test]
 fn only_passes_over_a_model_that_has_no_such_check() {
     let model = |name| format!("model {name} {{ process {name} {{ state A {{ go; }} }} invariant {name}.A; }}");
     let done = verify(&(model("One") + &model("Two")), "--only Two.A");

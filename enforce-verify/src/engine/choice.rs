@@ -13,6 +13,8 @@ use std::cell::{Cell, RefCell};
 /// The explicit engine's steps before the first pause, and the factor between one pause and the next.
 const FIRST_PAUSE: usize = 1 << 19;
 const GROWTH: usize = 4;
+/// The explicit engine's steps in a brief search, which has only one pause.
+const BRIEF_STEPS: usize = 1 << 23;
 /// The explicit engine's steps that take as long as one unit of the symbolic engine's work.
 const STEPS_PER_UNIT: usize = 8;
 /// A turn takes from the inverse of this to this many times the work so far.
@@ -26,13 +28,14 @@ type Question<'q, T> = &'q dyn Fn(&mut dyn Search, Option<&mut Observer<'_>>) ->
 pub struct Engines<'a> {
     system: &'a System,
     options: Options<'a>,
+    is_brief: bool,
     /// The engine that gave the last answer.
     pub last: Engine,
 }
 
 impl<'a> Engines<'a> {
-    pub fn new(system: &'a System, options: Options<'a>) -> Self {
-        Engines { system, options, last: Engine::Explicit }
+    pub fn new(system: &'a System, options: Options<'a>, is_brief: bool) -> Self {
+        Engines { system, options, is_brief, last: Engine::Explicit }
     }
 
     pub fn ask<T>(&mut self, mut observer: Option<&mut Observer<'_>>, question: Question<'_, T>) -> Decided<T> {
@@ -42,8 +45,10 @@ impl<'a> Engines<'a> {
         };
         let (next, answer) = (Cell::new(options.engine.map_or(FIRST_PAUSE, |_| usize::MAX)), RefCell::new(None));
         let pause = |[steps, states, bytes]: [usize; 3], observer: Option<&mut Observer<'_>>| {
-            if steps >= next.get() {
-                next.set(steps.saturating_mul(GROWTH));
+            if self.is_brief && steps >= BRIEF_STEPS {
+                return Err(Stop::Turn);
+            } else if steps >= next.get() {
+                next.set(if self.is_brief { usize::MAX } else { steps.saturating_mul(GROWTH) });
                 let work = steps / STEPS_PER_UNIT;
                 let turn = Turn {
                     least: work / SHARE,
@@ -66,7 +71,7 @@ impl<'a> Engines<'a> {
         match (answer.into_inner(), explicit) {
             (Some(answer), _) => Ok(answer),
             (_, Err(stop @ (Stop::Turn | Stop::Memory | Stop::Unsuited(_))))
-                if options.engine != Some(Engine::Explicit) =>
+                if options.engine != Some(Engine::Explicit) && !self.is_brief =>
             {
                 let is_other = |own: &Stop| stop == Stop::Memory && matches!(own, Stop::Unsuited(_));
                 symbolic(options.bytes, Turn::ENDLESS, observer)

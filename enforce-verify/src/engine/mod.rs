@@ -56,7 +56,7 @@ pub struct Run {
 }
 
 /// A kind of state to look for.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Goal {
     pub condition: Expr,
     /// Whether the state must also have no step.

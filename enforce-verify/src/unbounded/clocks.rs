@@ -32,14 +32,6 @@ impl Clocks {
     pub fn and(mut self, constraints: impl IntoIterator<Item = Constraint>) -> Option<Clocks> {
         constraints.into_iter().all(|constraint| self.zone.require(constraint)).then_some(self)
     }
-
-    /// Forgets how far each clock is past its ceiling, so that there are only so many zones.
-    pub fn capped(&self, ceilings: &[i128]) -> Clocks {
-        let ceiling = |clock: Option<usize>| clock.map_or(0, |clock| ceilings[clock]);
-        let kept = self.zone.constraints().filter(|one| one.at_most <= ceiling(one.plus));
-        let loosened = kept.map(|one| Constraint { at_most: one.at_most.max(-ceiling(one.minus) - 1), ..one });
-        self.everything().and(loosened).expect("it has only grown")
-    }
 }
 
 impl Piece for Clocks {

@@ -67,8 +67,8 @@ pub struct Setting<'a, E: Accelerate> {
     pub within: Option<Rc<Region<E::Piece>>>,
     /// Widening keeps each of these that holds.
     pub thresholds: &'a [E::Piece],
-    /// Adds states that no guard tells from those of a piece.
-    pub coarsen: &'a dyn Fn(E::Piece) -> E::Piece,
+    /// Adds states that no guard tells from those of a piece at a location.
+    pub coarsen: &'a dyn Fn(usize, E::Piece) -> E::Piece,
 }
 
 pub struct Search<'a, E: Accelerate> {
@@ -210,7 +210,7 @@ impl<'a, E: Accelerate<Piece: Widen + PartialEq>> Search<'a, E> {
             if covers(&Vec::from_iter(live.iter().map(|&node| &self.nodes[node].piece)), &piece, work)? {
                 continue;
             }
-            let (piece, growth) = self.merge(location, class, (self.setting.coarsen)(piece), work)?;
+            let (piece, growth) = self.merge(location, class, (self.setting.coarsen)(location, piece), work)?;
             let (piece, mut included) = (piece.tidied(work)?, Vec::new());
             for &node in live {
                 included.extend(piece.includes(&self.nodes[node].piece, work)?.then_some(node));

@@ -5,6 +5,7 @@
 //! searches on it, and `witness` and `replay` turn what they find into a run. `liveness` looks for fair cycles among
 //! what they have reached.
 
+mod ceilings;
 mod clocks;
 mod explorer;
 mod fixpoint;

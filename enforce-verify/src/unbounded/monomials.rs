@@ -22,13 +22,56 @@ struct Scaling {
 
 /// For each parameter that may help, a model with its products, and the condition in terms of them.
 pub fn with_products(model: &Model, condition: &Expr) -> impl Iterator<Item = (Model, Expr)> {
-    let mut factors = BTreeSet::new();
-    each_product(condition, &mut |product| product.variables(&mut |variable| _ = factors.insert(variable)));
+    let mut model = model.clone();
+    let (condition, mut factors) = (with_named_factors(&mut model, condition), BTreeSet::new());
+    each_product(&condition, &mut |product| product.variables(&mut |variable| _ = factors.insert(variable)));
     factors.clone().into_iter().filter_map(move |parameter| {
         let needed = factors.iter().copied().filter(|&one| one != parameter || factors.len() == 1).collect();
-        let scaling = Scaling::new(model, parameter, needed)?;
-        Some((scaling.model(model)?, scaling.strengthened(condition)))
+        let scaling = Scaling::new(&model, parameter, needed)?;
+        Some((scaling.model(&model)?, scaling.strengthened(&condition)))
     })
+}
+
+/// The expression with a new parameter in place of each factor that is made of several, as in `x * (last - first)`.
+fn with_named_factors(model: &mut Model, expr: &Expr) -> Expr {
+    let mut each = |operands: &[Expr]| Vec::from_iter(operands.iter().map(|one| with_named_factors(model, one)));
+    match expr {
+        Expr::Arithmetic(Arithmetic::Multiply, both) if both.iter().all(|one| !reads(one).is_empty()) => {
+            let [left, right] = both.each_ref().map(|factor| named(model, factor).unwrap_or_else(|| factor.clone()));
+            node(Arithmetic::Multiply, left, right)
+        }
+        Expr::Not(inner) => !with_named_factors(model, inner),
+        Expr::All(operands) => Expr::all(each(operands)),
+        Expr::Any(operands) => Expr::any(each(operands)),
+        Expr::Compare(comparison, both) => {
+            let [left, right] = both.each_ref().map(|one| with_named_factors(model, one));
+            Expr::compare(*comparison, left, right)
+        }
+        Expr::Arithmetic(operator, both) => {
+            let [left, right] = both.each_ref().map(|one| with_named_factors(model, one));
+            node(*operator, left, right)
+        }
+        _ => expr.clone(),
+    }
+}
+
+fn named(model: &mut Model, factor: &Expr) -> Option<Expr> {
+    let (parts, mut is_steady) = (reads(factor), true);
+    each_product(factor, &mut |_| is_steady = false);
+    for statement in model.transitions.iter().flat_map(|transition| &transition.body) {
+        statement.variables(&mut |one, is_set| is_steady &= !is_set || !parts.contains(&one));
+    }
+    let moves = |part: &usize| model.inputs.contains(part) || model.variables[*part].domain == Domain::Clock;
+    (parts.len() > 1 && is_steady && !parts.iter().any(moves)).then(|| {
+        let name = Expr::Variable(add_variable(model, Domain::Integer));
+        model.initially.push(Expr::compare(Comparison::Equal, name.clone(), factor.clone()));
+        name
+    })
+}
+
+fn add_variable(model: &mut Model, domain: Domain) -> usize {
+    model.variables.push(Variable { name: String::new(), domain, initial: None, process: None });
+    model.variables.len() - 1
 }
 
 fn reads(expr: &Expr) -> BTreeSet<usize> {
@@ -82,9 +125,8 @@ impl Scaling {
     /// Nothing if a step changes the parameter, or a multiplied variable other than by an affine assignment.
     fn model(&self, original: &Model) -> Option<Model> {
         let mut model = original.clone();
-        let product = Variable { name: String::new(), domain: Domain::Integer, initial: None, process: None };
-        model.variables.push(Variable { domain: Domain::Bool, ..product.clone() });
-        model.variables.extend(vec![product; self.products.len()]);
+        add_variable(&mut model, Domain::Bool);
+        self.products.iter().for_each(|_| _ = add_variable(&mut model, Domain::Integer));
         let firsts =
             self.products.keys().filter_map(|&one| Some(Expr::Variable(one).is(original.variables[one].initial?)));
         model.initially = vec![self.strengthened(&Expr::all(firsts.chain(original.initially.iter().cloned())))];

@@ -3,6 +3,7 @@
 //! A search that ends without meeting its target proves that no run does. One that meets it offers a path, which counts
 //! only if it replays. One that guessed, met it, and ended still bounds every run, so others then search within it.
 
+use super::ceilings::Ceilings;
 use super::fixpoint::{Classes, Method, Search, Setting};
 use super::graph::Region;
 use super::product::Product;
@@ -60,7 +61,7 @@ struct Attempt<'a> {
 /// The part of each kind of search that the space and the target decide.
 pub struct Tuning {
     thresholds: Vec<State>,
-    cap: Box<dyn Fn(State) -> State>,
+    cap: Box<dyn Fn(usize, State) -> State>,
 }
 
 impl Tuning {
@@ -84,15 +85,15 @@ impl Tuning {
             keep(faces(rule.image(&all, Forward, work)?)?);
             keep(gather(rule.pre(&all, work)?, |piece| both_sides(&piece))?);
         }
-        let ceilings = space.ceilings(target);
-        let cap = move |Product(cell, Product(clocks, channels)): State| {
-            Product(cell, Product(clocks.capped(&ceilings), channels))
+        let ceilings = Ceilings::new(&space.graph, space.layout.clocks.len(), target, work)?;
+        let cap = move |location, Product(cell, Product(clocks, channels)): State| {
+            Product(cell, Product(ceilings.coarsened(location, clocks), channels))
         };
         Ok(Tuning { thresholds, cap: Box::new(cap) })
     }
 
     pub fn setting<'a>(&'a self, space: &'a Space, direction: Direction, method: Method) -> Setting<'a, Rule> {
-        let coarsen = if direction == Forward { &*self.cap } else { &std::convert::identity };
+        let coarsen = if direction == Forward { &*self.cap } else { &|_, piece| piece };
         Setting { graph: &space.graph, direction, method, within: None, thresholds: &self.thresholds, coarsen }
     }
 }

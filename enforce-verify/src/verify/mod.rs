@@ -1,4 +1,4 @@
-//! Runs the checks that a model states, on a prover for `bounded` models or for `regions`,
+//! Runs the checks that a model states, on a prover for `bounded` models, for `regions`, or for `wide` ranges,
 //! and has `show` turn the runs that it finds into counterexamples.
 //!
 //! A formula or a property takes several searches: first for a violation, and then for a fair run that never meets it.
@@ -7,17 +7,21 @@ mod bounded;
 mod prepare;
 mod regions;
 mod show;
+mod wide;
 
 pub use prepare::{Design, Selection};
 
 use crate::engine::{Decided, Engine, Goal, Options, Stop};
 use crate::finding::{Counterexample, Finding, Replay, Verdict};
 use crate::finite::System;
+use crate::limits;
 use crate::model::{Atom, Check, Ctl, Expr, Fairness, Fault};
 use crate::observe::{Aim, Alphabet, Filter, Observer, Party, Subject, Watch};
 use crate::replay::Replayed;
+use bounded::Bounded;
 use enforce_compiler::Diagnostic;
 use enforce_compiler::runs::Runs;
+use regions::Regions;
 
 /// A model whose checks are ready to run.
 pub struct Verification<'d> {
@@ -63,7 +67,6 @@ trait Prover<'v> {
 
     fn fault(&mut self) -> Found<'v>;
 
-    /// It is asked for the goals of the tasks in their order.
     fn reach(&mut self, goal: &Goal) -> Found<'v>;
 
     /// A run that shows why a first state does not satisfy `formula`.
@@ -73,6 +76,11 @@ trait Prover<'v> {
 
     /// A fair lasso that the observer accepts.
     fn lasso(&mut self, observer: &mut Observer<'_>, fairness: &[Fairness]) -> Found<'v>;
+
+    fn has_no_fair_run(&mut self, fairness: &[Fairness]) -> bool {
+        let some_run = Ctl::Unless(Box::new([Ctl::State(Expr::TRUE), Ctl::State(Expr::FALSE)]));
+        Fairness::can_strand(fairness) && matches!(self.branching(&!some_run, fairness), Ok(None))
+    }
 }
 
 /// The checks of one system.
@@ -105,23 +113,38 @@ impl Verification<'_> {
         let (model, space) = (&system.model, std::cell::OnceCell::new());
         let refuse = |message, help| Err(Diagnostic::error(model.name.span, message).help(help));
         let questions = self.tasks.iter().map(|task| &task.question);
+        let on_regions = |allowance| {
+            let space = space.get_or_init(|| regions::space(model, questions.clone(), allowance, options));
+            space.as_ref().map(|space| Regions::new(space, allowance, options))
+        };
         let prover: Box<dyn Prover<'_>> = match (options.engine, model.is_finite()) {
             (Some(Engine::Regions), _) | (None, false) => {
-                match space.get_or_init(|| regions::space(model, questions, options)) {
-                    Ok(space) => Box::new(regions::Regions::new(space, options)),
+                match on_regions(options.deadline.map_or(limits::REGION_WORK, |_| u64::MAX)) {
+                    Ok(regions) => Box::new(regions),
                     Err(stop) => return give_up(stop, Engine::Regions),
                 }
             }
-            (_, true) => Box::new(bounded::Bounded::new(system, questions, options)),
+            (None, true) if options.states.is_none() && wide::has_wide_ranges(system) => {
+                let mut bounded = Bounded::new(system, questions.clone(), options, true);
+                if !matches!(bounded.surveyed, Err(Stop::Turn | Stop::Memory)) {
+                    Box::new(bounded)
+                } else if let Ok(regions) = on_regions(wide::WORK) {
+                    Box::new(wide::Wide { bounded, regions, is_whole: false })
+                } else {
+                    bounded.survey(false);
+                    Box::new(bounded)
+                }
+            }
+            (_, true) => Box::new(Bounded::new(system, questions.clone(), options, false)),
             _ => return refuse("this model is unbounded, so only the region engine takes it", "leave out `--engine`"),
         };
-        let summary = prover.summary();
         // FAST's files ask only whether one region leads to another, which an empty one does not.
-        if summary.states == Some(0.0) && !model.assigns_at_once {
+        if prover.summary().states == Some(0.0) && !model.assigns_at_once {
             return refuse("this model has no first state", "no values meet its `initially` lines and its guards");
         }
-        Session { verification: self, system, prover }.run(report);
-        Ok(summary)
+        let mut session = Session { verification: self, system, prover };
+        session.run(report);
+        Ok(session.prover.summary())
     }
 }
 
@@ -163,7 +186,7 @@ impl<'v> Session<'v> {
             };
             let warning = match answer {
                 Ok(None) if self.prover.summary().states == Some(0.0) => Some("there is no first state"),
-                Ok(None) if !matches!(question, Question::Never(_)) && self.has_no_fair_run(&fairness) => {
+                Ok(None) if !matches!(question, Question::Never(_)) && self.prover.has_no_fair_run(&fairness) => {
                     Some("no run of the model is fair, so no infinite run was judged")
                 }
                 _ => None,
@@ -258,10 +281,5 @@ impl<'v> Session<'v> {
             run.cut(length);
             run
         }))
-    }
-
-    fn has_no_fair_run(&mut self, fairness: &[Fairness]) -> bool {
-        let some_run = Ctl::Unless(Box::new([Ctl::State(Expr::TRUE), Ctl::State(Expr::FALSE)]));
-        Fairness::can_strand(fairness) && matches!(self.prover.branching(&!some_run, fairness), Ok(None))
     }
 }

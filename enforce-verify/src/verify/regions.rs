@@ -2,7 +2,6 @@
 
 use super::{Found, Prover, Question, Summary};
 use crate::engine::{Decided, Engine, Goal, Options, Stop};
-use crate::limits;
 use crate::model::{Ctl, Expr, Fairness, Model};
 use crate::observe::Observer;
 use crate::unbounded::{Location, Purpose, Solver, Space, Target, Work, fair_lasso, replay, with_products};
@@ -12,22 +11,17 @@ const PRODUCT_TURNS: [u64; 3] = [1 << 20, 1 << 22, 1 << 24];
 
 pub struct Regions<'v> {
     model: &'v Model,
+    /// The work of one search.
+    allowance: u64,
     options: Options<'v>,
     solver: Solver<'v>,
-}
-
-fn allowance(options: Options<'_>) -> u64 {
-    if options.deadline.is_some() { u64::MAX } else { limits::REGION_WORK }
-}
-
-fn work(options: Options<'_>) -> Work<'_> {
-    Work::new(allowance(options), options)
 }
 
 /// A space that can hold the states that the questions are about.
 pub(super) fn space<'q>(
     model: &Model,
     questions: impl Iterator<Item = &'q Question<'q>>,
+    allowance: u64,
     options: Options<'_>,
 ) -> Decided<Space> {
     let condition = |question: &Question<'_>| match question {
@@ -36,8 +30,12 @@ pub(super) fn space<'q>(
         _ => None,
     };
     let conditions: Vec<_> = questions.filter_map(condition).chain([undefined(model)]).collect();
-    Space::new(model.clone().into(), Purpose { conditions: &conditions, ..Purpose::default() }, &work(options))
-        .map_err(worded)
+    Space::new(
+        model.clone().into(),
+        Purpose { conditions: &conditions, ..Purpose::default() },
+        &Work::new(allowance, options),
+    )
+    .map_err(worded)
 }
 
 /// That a signal or a check has no value.
@@ -56,12 +54,16 @@ fn worded(stop: Stop) -> Stop {
 }
 
 impl<'v> Regions<'v> {
-    pub fn new(space: &'v Space, options: Options<'v>) -> Self {
-        Regions { model: &space.model, options, solver: Solver::new(space, options) }
+    pub fn new(space: &'v Space, allowance: u64, options: Options<'v>) -> Self {
+        Regions { model: &space.model, allowance, options, solver: Solver::new(space, options) }
+    }
+
+    fn work(&self) -> Work<'v> {
+        Work::new(self.allowance, self.options)
     }
 
     fn reach_goal(&mut self, Goal { condition, is_stuck }: &Goal) -> Found<'v> {
-        let (space, model, work) = (self.solver.space, self.model, work(self.options));
+        let (space, model, work) = (self.solver.space, self.model, self.work());
         let target =
             if *is_stuck { space.where_stuck(condition, &work)? } else { space.where_holds(condition, &work)? };
         let is_exact = target.is_exact && space.is_exact;
@@ -71,14 +73,15 @@ impl<'v> Regions<'v> {
             let is_final = !is_stuck || run.stop().is_some() && (is_exact || !model.has_clocks());
             (is_final && run.ends_in(std::slice::from_ref(condition))).then_some(run)
         };
-        for share in PRODUCT_TURNS.into_iter().filter(|_| !is_stuck && !is_exact) {
+        let allowance = self.allowance;
+        for share in PRODUCT_TURNS.into_iter().filter(|&share| !is_stuck && !is_exact && share < allowance) {
             if let Ok(answer) = self.solver.reach(&target, share / 2, &mut confirm) {
                 return Ok(answer);
             } else if self.is_excluded_by_products(condition, share) {
                 return Ok(None);
             }
         }
-        self.solver.reach(&target, allowance(self.options), &mut confirm)
+        self.solver.reach(&target, self.allowance, &mut confirm)
     }
 
     /// Whether a short search proves that a condition never holds, once its products are variables.
@@ -95,11 +98,11 @@ impl<'v> Regions<'v> {
 
     fn reach_violation(&self, observer: &mut Observer<'_>) -> Found<'v> {
         let purpose = Purpose { observer: Some(observer), ..Purpose::default() };
-        let space = Space::new(self.solver.space.model.clone(), purpose, &work(self.options))?;
+        let space = Space::new(self.solver.space.model.clone(), purpose, &self.work())?;
         let target = Target { region: space.at(|location| observer.is_violated(location.watch())), is_exact: true };
         // Where a product was guessed, the run may show the observer other values than its path did.
         let mut confirm = |path: &_| replay(&space, self.model, path).filter(|run| observer.can_follow(run));
-        Solver::new(&space, self.options).reach(&target, allowance(self.options), &mut confirm)
+        Solver::new(&space, self.options).reach(&target, self.allowance, &mut confirm)
     }
 }
 
@@ -110,10 +113,10 @@ impl<'v> Prover<'v> for Regions<'v> {
 
     fn fault(&mut self) -> Found<'v> {
         let (space, model) = (self.solver.space, self.model);
-        let mut target = space.where_holds(&undefined(model), &work(self.options)).map_err(worded)?;
+        let mut target = space.where_holds(&undefined(model), &self.work()).map_err(worded)?;
         target.region.0.extend(space.at(|location| matches!(location, Location::Fault(_))).0);
         let mut confirm = |path: &_| replay(space, model, path).filter(|run| run.fault().is_some());
-        self.solver.reach(&target, allowance(self.options), &mut confirm).map_err(worded)
+        self.solver.reach(&target, self.allowance, &mut confirm).map_err(worded)
     }
 
     fn reach(&mut self, goal: &Goal) -> Found<'v> {
@@ -122,7 +125,8 @@ impl<'v> Prover<'v> for Regions<'v> {
 
     fn branching(&mut self, formula: &Ctl, fairness: &[Fairness]) -> Found<'v> {
         let beyond = |reason: &str| Stop::Beyond(reason.into());
-        let only_always = "on an unbounded model, CTL is decided only for `AG` of a condition; say it in a `require`";
+        let only_always =
+            "of CTL, the region engine decides only `AG` of a condition; use a `require`, or a finite model";
         let condition = formula.forbidden().ok_or_else(|| beyond(only_always))?.clone();
         match self.reach(&Goal { condition, is_stuck: false })? {
             Some(_) if Fairness::can_strand(fairness) => {
@@ -137,6 +141,6 @@ impl<'v> Prover<'v> for Regions<'v> {
     }
 
     fn lasso(&mut self, observer: &mut Observer<'_>, fairness: &[Fairness]) -> Found<'v> {
-        fair_lasso(self.model, observer, fairness, allowance(self.options), self.options).map_err(worded)
+        fair_lasso(self.model, observer, fairness, self.allowance, self.options).map_err(worded)
     }
 }

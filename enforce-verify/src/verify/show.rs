@@ -63,12 +63,14 @@ impl Session<'_> {
     ) -> Counterexample {
         let (requirement, how) = explanation.expect("a party accepts only runs that it can explain");
         let requirement = &subject.plan.requirements[requirement];
+        let mut rows = self.rows(run, Some((subject, atoms)));
+        let is_seen = !replay.filters.is_empty() || rows.iter().any(|(row, _)| subject.read(row).is_some());
+        let how = if is_seen { how } else { how + ", since none of its events comes" };
         let reason = match (replay.is_formula, requirement.is_assumed) {
             (true, _) => format!("it {how}"),
             (_, true) => format!("the assumption `{}` {how}", requirement.text),
             _ => format!("`{}` {how}", requirement.text),
         };
-        let mut rows = self.rows(run, Some((subject, atoms)));
         let length = rows.len();
         // Where counters grow in a loop, its rows are not those of the next turn.
         if let Some(at) = run.returns_to.filter(|&at| run.moments[at].values == run.last().values) {
@@ -79,7 +81,8 @@ impl Session<'_> {
         let shows = subject.failure_in(&rows, length);
         rows.truncate(shows.map_or(length, |(rows, _)| rows));
         let can_replay = shows.is_some() || !replay.is_complete || !replay.filters.is_empty() || requirement.is_assumed;
-        Counterexample { replay: can_replay.then_some(replay), ..self.counterexample(run, reason, &rows) }
+        // A monitor refuses a trace that has none of its events.
+        Counterexample { replay: (can_replay && is_seen).then_some(replay), ..self.counterexample(run, reason, &rows) }
     }
 
     fn counterexample(&self, run: &Replayed<'_>, reason: String, rows: &Rows) -> Counterexample {

@@ -110,6 +110,28 @@ fn an_edge_that_is_not_enabled_has_no_fault() {
 }
 
 #[test]
+fn wide_ranges_go_to_the_region_engine_only_if_their_values_occur() {
+    let bank = |first: u32| {
+        let text = format!(
+            "model M {{ var a: u32 = {first}, b: u32 = 0; process P {{ state S {{ pay if a > 0 {{ a -= 1; b += 1; }} rest; }} }}
+            invariant a + b == {first}; invariant b < 5; require F G !pay; require F a == 0; }}"
+        );
+        let (findings, states) = run(&text, Options { bytes: 1 << 20, ..Options::default() });
+        assert_eq!(Vec::from_iter(findings.iter().map(outcome)).join(" "), "holds holds holds 5 holds lasso");
+        states
+    };
+    assert_eq!([bank(9), bank(4_000_000_000)], [Some(10.0), None]);
+}
+
+#[test]
+fn wide_numbers_that_meet_have_small_diagrams() {
+    let text = "model M { channel c: u32 capacity 2; var a: u32 = any, b: u32 = 0, seen: bool = false; allow deadlock;
+        process P { state S { put { send c(a); } get { receive c(?b); seen = true; } } } invariant seen -> a == b; }";
+    let (findings, states) = run(text, Options { bytes: 1 << 26, ..on(Engine::Symbolic) });
+    assert_eq!((outcome(findings.last().unwrap()), states), ("holds".into(), Some(6.0 * 2f64.powi(32))));
+}
+
+#[test]
 fn parts_of_a_formula_that_read_alike_stay_apart() {
     let text = "const MOST = 0; pattern Small(v) = eventually v <= MOST;
         model M { const MOST = 9; var n: 0..4 = 1; process P { state A { stay; } }

@@ -223,7 +223,7 @@ impl Set {
         let tuning = Tuning::new(space, &space.where_holds(&broken(&space.model), &work)?.region, &work)?;
         let mut setting = tuning.setting(space, direction, method);
         if is_exact {
-            setting.coarsen = &std::convert::identity;
+            setting.coarsen = &|_, piece| piece;
         }
         self.with(&closure(setting, &self.region, &work)?, is_exact && space.is_exact)
     }
@@ -238,7 +238,7 @@ impl Set {
                 |edge: &Edge<Rule>| Edge { from: here + edge.from, to: next + edge.to, effect: edge.effect.clone() };
             edges.extend(self.explorer.edges(Some(name))?.into_iter().map(copy));
         }
-        let (graph, coarsen) = (&Graph::new(count * cycle.len().max(1), edges), &std::convert::identity);
+        let (graph, coarsen) = (&Graph::new(count * cycle.len().max(1), edges), &|_, piece| piece);
         let setting = Setting { graph, direction, method: Method::Accelerate, within: None, thresholds: &[], coarsen };
         let mut reached = closure(setting, &self.region, &self.explorer.work())?;
         reached.0.retain(|&location, _| location < count);

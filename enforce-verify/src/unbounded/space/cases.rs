@@ -62,6 +62,23 @@ fn few<T>(cases: Vec<T>) -> Decided<Vec<T>> {
     if cases.len() <= limits::CASES { Ok(cases) } else { Err(reason()) }
 }
 
+/// The value of a simple expression that the listed variables decide. Most are such, and need no cases.
+fn known(expr: &Expr, values: &[Form]) -> Option<i64> {
+    match expr {
+        Expr::Constant(value) => Some(*value),
+        Expr::Variable(variable) => values[*variable].as_constant(),
+        Expr::Not(inner) => Some((known(inner, values)? == 0).into()),
+        Expr::Compare(comparison, both) => {
+            Some(comparison.holds(Some(known(&both[0], values)?.cmp(&known(&both[1], values)?))).into())
+        }
+        Expr::All(operands) | Expr::Any(operands) => {
+            let decisive = i64::from(matches!(expr, Expr::Any(_)));
+            known(operands.first()?, values).filter(|&first| first == decisive)
+        }
+        _ => None,
+    }
+}
+
 impl Evaluator<'_> {
     /// What the types say, and no more.
     pub fn any_state(&self) -> Case {
@@ -79,11 +96,16 @@ impl Evaluator<'_> {
 
     /// The cases in which a condition has the `wanted` value.
     pub fn when(&self, condition: &Expr, wanted: bool, values: &[Form], case: &Case) -> Decided<Vec<Case>> {
+        if let Some(value) = known(condition, values) {
+            return self.work.spend(1).map(|()| Vec::from_iter(((value != 0) == wanted).then(|| case.clone())));
+        }
+        let is_open = |one: &&Expr| known(one, values).is_none_or(|value| (value != 0) != wanted);
         match condition {
             Expr::Not(inner) => self.when(inner, !wanted, values, case),
             Expr::All(operands) | Expr::Any(operands) if matches!(condition, Expr::All(_)) == wanted => {
                 let mut cases = vec![case.clone()];
-                for operand in operands.iter() {
+                self.work.spend(operands.len() / 8)?;
+                for operand in operands.iter().filter(is_open) {
                     cases = self.split(&cases, |case| self.when(operand, wanted, values, case))?;
                     if cases.is_empty() {
                         break;

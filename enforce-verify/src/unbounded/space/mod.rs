@@ -121,6 +121,7 @@ impl Space {
             (std::cell::Cell::new(self.is_exact), self.model.can_move(), Region::default());
         let evaluator =
             Evaluator { model: &self.model, layout: &self.layout, work, is_exact: &is_exact, is_probing: false };
+        let condition = &Expr::all(self.model.stays.iter().chain([condition]).cloned());
         for (number, listed) in self.locations.iter().enumerate().filter_map(|(at, one)| Some((at, one.listed()?))) {
             let edges = self.graph.leaving(number, Direction::Forward).iter();
             let waits =
@@ -137,18 +138,6 @@ impl Space {
     pub fn at(&self, is_chosen: impl Fn(&Location) -> bool) -> Region<State> {
         let chosen = self.locations.iter().enumerate().filter(|(_, location)| is_chosen(location));
         Region(chosen.map(|(number, _)| (number, vec![self.layout.everything()])).collect())
-    }
-
-    /// For each clock, a bound on the constants with which a rule or `target` compares it.
-    pub fn ceilings(&self, target: &Region<State>) -> Vec<i128> {
-        let guards = self.graph.edges.iter().flat_map(|edge| edge.effect.1.0.guard.iter().copied());
-        let mut ceilings = vec![0; self.layout.clocks.len()];
-        for bound in guards.chain(target.pieces().flat_map(|(_, piece)| piece.1.0.zone.constraints())) {
-            for clock in bound.plus.into_iter().chain(bound.minus) {
-                ceilings[clock] = bound.at_most.abs().max(ceilings[clock]);
-            }
-        }
-        ceilings
     }
 }
 

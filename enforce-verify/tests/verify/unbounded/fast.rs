@@ -42,6 +42,15 @@ fn a_product_with_a_parameter_is_decided_both_ways() {
 }
 
 #[test]
+fn a_factor_can_be_made_of_several_parameters() {
+    let rows = [("x < n && y < m", "y' = y + 1, c' = c + 1"), ("x < n && y >= m", "y' = b, x' = x + 1, c' = c + 1")];
+    let with = |bad| answer("a, b, c, m, n, x, y", &rows, "x = a && y = b && c = 0 && a <= n && b <= m", bad);
+    assert_eq!(with("c > (n - a) * (m - b + 1)"), "holds");
+    assert!(with("c > (n - a) * (m - b)").parse::<usize>().is_ok());
+    assert!(with("c > (n - x) * (m - b + 1)").parse::<usize>().is_ok());
+}
+
+#[test]
 fn a_parameter_of_a_product_can_have_either_sign() {
     let adding = [("i < y", "i' = i + 1, p' = p + x")];
     assert_eq!(answer("i, p, x, y", &adding, "i = 0 && p = 0 && y >= 0", "i >= y && p != x * y"), "holds");

@@ -86,6 +86,13 @@ fn an_enforcer_can_guard_an_unbounded_model() {
 }
 
 #[test]
+fn zones_forget_what_no_guard_will_read() {
+    let text = include_str!("../../../../examples/models/fischer.enf").replace("N: u8 = 3", "N: u8 = 4");
+    let (findings, _) = run(&text, Options { states: Some(1500), ..Options::default() });
+    assert_eq!(Vec::from_iter(findings.iter().map(outcome)), ["holds", "holds"]);
+}
+
+#[test]
 fn nothing_holds_past_the_table_of_a_guard() {
     let text = "property Few { event up(k: u8); var n: u32 = 0; enforce suppress;
             automaton { accepting state S { up if n < 100000 { n += 1; } } } }
