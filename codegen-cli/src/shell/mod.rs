@@ -53,7 +53,7 @@ impl Session {
         let (mut editor, mut input) = (DefaultEditor::new().map_err(Error::new)?, String::new());
         let is_terminal = std::io::stdin().is_terminal();
         if is_terminal {
-            diagnostics::say("`help()` lists the functions, and Ctrl-D leaves");
+            diagnostics::say("`help` lists the functions, and `quit` or Ctrl-D leaves");
         }
         loop {
             let prompt = if !is_terminal { "" } else { ["> ", ". "][usize::from(!input.is_empty())] };
@@ -69,6 +69,11 @@ impl Session {
                 }
                 Err(error) => return Err(Error::new(error)),
             };
+            match input.trim().trim_end_matches(';').trim_end_matches("()") {
+                "quit" | "exit" => return Ok(Outcome::Fine),
+                "help" => input = "help()".into(),
+                _ => {}
+            }
             if !is_last && self.is_unfinished(&input) {
                 continue;
             }

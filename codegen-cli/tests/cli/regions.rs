@@ -68,6 +68,12 @@ fn the_shell_prints_values_and_keeps_definitions() {
 }
 
 #[test]
+fn help_and_quit_need_no_brackets() {
+    let done = shell("model M { process P { state A { go; } } }", "help\nquit\nassert(false)\n");
+    assert!(done.fine().contains("post_star"));
+}
+
+#[test]
 fn the_shell_has_regions_of_clocks_and_channels() {
     let spec = "model M { clock x; channel c: 0..2 lossy;
         process P { state A while x <= 2s { put if x >= 1s { send c(1); reset x; } } } }";
