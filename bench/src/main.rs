@@ -13,12 +13,12 @@ mod keys;
 mod languages;
 mod prove;
 mod ranges;
-mod spin;
 mod spot;
 mod step;
 mod timescales;
 mod tools;
 mod unbounded;
+mod verify;
 
 use anyhow::{Context, Result, bail};
 use harness::{race, table};
@@ -42,7 +42,8 @@ const GROUPS: &[Group] = &[
     ("unbounded", unbounded::run),
     ("keys", keys::run),
     ("interfaces", interfaces::run),
-    ("spin", spin::run),
+    ("verify", verify::run),
+    ("spin", verify::spin::run),
 ];
 
 fn main() -> Result<()> {
