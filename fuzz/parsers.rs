@@ -1,4 +1,4 @@
-//! Fuzzes every parser of specs. An input's first byte chooses one, and what it accepts is compiled.
+//! Fuzzes every parser of specs and models. An input's first byte chooses one, and what it accepts is compiled or checked.
 //!
 //! The command is not a library, so its importers are compiled in from their source.
 
@@ -20,8 +20,10 @@ mod trace {
 
 use clap::Parser;
 use enforce_compiler::{Depth, Source, compile};
+use enforce_verify::{Design, Options, Selection};
 use import::{Format, ImportOptions};
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 #[derive(Parser)]
 struct Arguments {
@@ -38,6 +40,13 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((parser, text)) = input.split_at_checked(1) else { return };
     let format = match parser {
         "e" => return drop(compile(Source::File(text), Depth::Analysis)),
+        "m" => return models(text),
+        "c" => {
+            return drop(
+                enforce_verify::read_fast(text)
+                    .map(|model| check(&Design { models: vec![model], properties: Vec::new() })),
+            );
+        }
         "f" => return formula(text),
         "h" => Format::Hoa,
         "n" => Format::Never,
@@ -51,6 +60,19 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         compile_written(&translation.text);
     }
 });
+
+fn models(text: &str) {
+    Design::read(text).iter().for_each(check);
+}
+
+/// A short search, which replays whatever it finds.
+fn check(design: &Design) {
+    let deadline = Some(Instant::now() + Duration::from_millis(50));
+    let options = Options { states: Some(2000), bytes: 1 << 26, deadline, ..Options::default() };
+    for verification in design.models.iter().flat_map(|model| design.prepare(model, &Selection::default())) {
+        _ = verification.run(options, &mut drop);
+    }
+}
 
 fn formula(text: &str) {
     if !compile(Source::Ltl(text), Depth::Analysis).has_errors() {
