@@ -6,7 +6,7 @@
 use super::code::{self, Known, Op, Test};
 use super::layout::Layout;
 use crate::engine::{Decided, Stop, Via};
-use crate::model::{Expr, Halt, Model};
+use crate::model::{Expr, Halt, Model, Starts};
 use std::cell::OnceCell;
 
 struct Action {
@@ -17,7 +17,7 @@ struct Action {
 
 /// The transitions that one process leads.
 struct Table {
-    transitions: Vec<usize>,
+    transitions: Starts,
     by_key: Vec<OnceCell<Box<[Action]>>>,
 }
 
@@ -45,11 +45,13 @@ impl Successors {
 impl<'a> Stepper<'a> {
     pub fn new(model: &'a Model, is_observed: bool) -> Self {
         let layout = Layout::new(model, is_observed);
-        let table = |mask| Table { transitions: Vec::new(), by_key: (0..=mask).map(|_| OnceCell::new()).collect() };
-        let mut tables: Vec<_> = layout.keys.iter().map(|key| table(key.field.mask)).collect();
-        for (number, transition) in model.transitions.iter().enumerate() {
-            tables[transition.actors[0]].transitions.push(number);
-        }
+        let mut led = vec![Vec::new(); layout.keys.len()];
+        model.transitions.iter().enumerate().for_each(|(number, one)| led[one.actors[0]].push(number));
+        let tables = layout.keys.iter().zip(led).map(|(key, own)| Table {
+            transitions: Starts::new(model, own, |variable| key.variables.contains(&variable)),
+            by_key: (0..=key.field.mask).map(|_| OnceCell::new()).collect(),
+        });
+        let tables = tables.collect();
         let is_defined =
             Test::new(&layout, &Expr::all(model.assertions.iter().map(|(condition, _)| condition.clone())));
         Stepper { model, layout, tables, is_defined }
@@ -88,7 +90,7 @@ impl<'a> Stepper<'a> {
             let ops = code::compile(layout, &transition.body, &mut known.clone());
             Some(Action { guard: Test::new(layout, &guard), ops, via: Via::Transition(number).number() })
         };
-        self.tables[process].transitions.iter().filter_map(action).collect()
+        self.tables[process].transitions.at(|variable| known[&variable]).iter().filter_map(action).collect()
     }
 
     /// Calls `visit` on each valuation that the variables' first values allow, and says if it is a first state.

@@ -7,6 +7,7 @@ mod checks;
 mod execute;
 mod expr;
 mod interval;
+mod starts;
 
 pub use checks::{Atom, Check, Claim, Ctl, Fairness, Formula, Meaning, Strength};
 pub use execute::Halt;
@@ -14,6 +15,7 @@ pub(crate) use execute::Post;
 pub use expr::{Expr, arithmetic};
 pub(crate) use expr::{gcd, position};
 pub use interval::Interval;
+pub(crate) use starts::Starts;
 
 use enforce_compiler::Span;
 use std::rc::Rc;

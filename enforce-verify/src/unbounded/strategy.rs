@@ -6,6 +6,7 @@
 use super::ceilings::Ceilings;
 use super::fixpoint::{Classes, Method, Search, Setting};
 use super::graph::Region;
+use super::linear::steady;
 use super::product::Product;
 use super::region::{Effect, Piece, Widen, intersection};
 use super::space::{Rule, Space, State, Target};
@@ -28,6 +29,8 @@ const OPENING: [(Direction, Method, u64); 9] = [
     (Backward, Method::Widen(Classes::ByGuard, 2), 1),
     (Forward, Method::Iterate, 1),
 ];
+/// The share of a turn for the invariant that needs no search, which is sought once the first turns have failed.
+const STEADY_SHARE: u64 = 8;
 /// How often a bound passes from one direction to the other.
 const REFINEMENTS: u32 = 3;
 /// The paths that a search which widens may offer.
@@ -131,7 +134,7 @@ impl<'a> Solver<'a> {
         confirm: &mut dyn FnMut(&Path<State>) -> Option<T>,
     ) -> Decided<Option<T>> {
         let space = self.space;
-        if target.is_empty() {
+        if target.is_empty() || space.initial.is_empty() {
             return Ok(None);
         }
         for known in &self.known {
@@ -154,7 +157,7 @@ impl<'a> Solver<'a> {
                 Search::new(tuning.setting(space, Forward, Method::Iterate), &small_points(&space.initial, work)?);
             attempts.insert(0, Attempt { search, share: 4, refinements: 0, meetings: 0, is_complete: false });
         }
-        let (mut turn, mut obstacle) = (FIRST_TURN, None);
+        let (mut turn, mut obstacle, mut wants_bound) = (FIRST_TURN, None, !space.layout.counters.is_empty());
         while !attempts.is_empty() && work.spent() < allowance {
             let mut at = 0;
             while at < attempts.len() && work.spent() < allowance {
@@ -193,6 +196,15 @@ impl<'a> Solver<'a> {
                 }
             }
             turn = turn.saturating_add(turn / 2);
+            work.allow(turn.saturating_mul(STEADY_SHARE).min(allowance - work.spent()));
+            if wants_bound && let Ok((bound, is_missed)) = steady_states(space, target, work) {
+                self.known.push(bound.clone());
+                if is_missed {
+                    return Ok(None);
+                }
+                attempts.push(attempt((Backward, Method::Accelerate, 2), Some(bound), REFINEMENTS));
+                wants_bound = false;
+            }
         }
         Err(obstacle.map_or(Stop::Turn, |stop| Stop::Beyond(format!("{stop}, and {HINT}"))))
     }
@@ -233,6 +245,17 @@ impl Attempt<'_> {
             Ok(None)
         })
     }
+}
+
+/// States among which every run stays, and whether the target has none of them.
+fn steady_states(space: &Space, target: &Region<State>, work: &Work) -> Decided<(Rc<Region<State>>, bool)> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let steps = space.graph.edges.iter().map(|edge| &edge.effect.0).filter(|&step| seen.insert(step));
+    let firsts = Vec::from_iter(space.initial.pieces().map(|(_, piece)| &piece.0));
+    let piece = Product(steady(&firsts, &Vec::from_iter(steps), work)?, space.layout.everything().1);
+    let bound = space.at(|_| true).map(|_, _| Ok(vec![piece.clone()]))?;
+    let is_missed = target.meet(&bound, work)?.is_empty();
+    Ok((Rc::new(bound), is_missed))
 }
 
 fn small_points(region: &Region<State>, work: &Work) -> Decided<Region<State>> {

@@ -39,6 +39,17 @@ pub fn join(older: &Cell, newer: &Cell, how: Join, work: &Work) -> Decided<Vec<C
     Ok(equations.chain(hull.one_way.into_iter().map(Form::non_negative)).collect())
 }
 
+/// The equations that hold in some cells, and after any moves along these directions.
+pub fn equations(cells: &[&Cell], directions: Vec<Form>, work: &Work) -> Decided<Vec<Constraint>> {
+    let (width, mut both_ways) = (cells[0].dimensions, directions);
+    for cell in cells {
+        // Its bounds are left out, since a box has a vertex for each choice of them.
+        let own = dual(&Cone { both_ways: cone(cell).both_ways, one_way: Vec::new() }, width, work)?;
+        both_ways.extend(own.both_ways);
+    }
+    Ok(dual(&Cone { both_ways, one_way: Vec::new() }, width, work)?.both_ways.into_iter().map(Form::zero).collect())
+}
+
 fn cone(cell: &Cell) -> Cone {
     let forms = |wanted| cell.constraints.iter().filter(move |one| one.relation == wanted).map(|one| one.form.clone());
     let one_way = [Form::constant(1)].into_iter().chain(forms(Relation::NonNegative)).collect();

@@ -5,8 +5,10 @@ mod cell;
 mod form;
 mod hull;
 mod omega;
+mod steady;
 
 pub use affine::Affine;
 pub use cell::Cell;
 pub use form::{Constraint, Form, Relation, fitting};
 pub use omega::{project, simplify};
+pub use steady::steady;

@@ -1,11 +1,11 @@
 //! Writes out a model's locations, which are the values of its listed variables, and the rules between them.
 
 use super::cases::{Case, Course, Evaluator};
-use super::layout::Layout;
+use super::layout::{Layout, Place};
 use super::{Label, Location, Purpose, Rule, Space};
 use crate::engine::{Decided, Direction, Marks, Stop, Via};
 use crate::limits;
-use crate::model::{Domain, Expr, Halt, Model};
+use crate::model::{Domain, Expr, Halt, Model, Starts};
 use crate::observe::{Move, Observer};
 use crate::unbounded::clocks::Timing;
 use crate::unbounded::graph::{Edge, Graph, Region};
@@ -22,6 +22,7 @@ struct Builder<'a, 'p> {
     evaluator: Evaluator<'a>,
     observer: Option<&'a mut Observer<'p>>,
     can_move: Expr,
+    starts: Starts,
     locations: Vec<Location>,
     numbers: FxHashMap<Location, usize>,
     edges: Vec<Edge<Rule>>,
@@ -35,7 +36,8 @@ pub fn build(model: &Rc<Model>, layout: Layout, purpose: &mut Purpose<'_, '_>, w
     let evaluator = Evaluator { model, layout: &layout, work, is_exact: &is_exact, is_probing: false };
     let (observer, is_endless, can_move) = (purpose.observer.as_deref_mut(), purpose.is_endless, model.can_move());
     let (locations, numbers, edges, labels, marks) = Default::default();
-    let mut builder = Builder { evaluator, observer, can_move, locations, numbers, edges, labels, marks };
+    let starts = Starts::new(model, 0..model.transitions.len(), |one| matches!(layout.places[one], Place::Listed(_)));
+    let mut builder = Builder { evaluator, observer, can_move, starts, locations, numbers, edges, labels, marks };
     let initial = builder.initial()?;
     for values in if purpose.is_whole { builder.valuations(false)? } else { Vec::new() } {
         builder.number(Location::Running(values, 0))?;
@@ -128,7 +130,8 @@ impl Builder<'_, '_> {
                 self.link(from, Location::Stopped(listed.to_vec(), watch), (Label::Stop, 0), effect)?;
             }
         }
-        for (number, transition) in model.transitions.iter().enumerate() {
+        for number in self.starts.at(|variable| before[variable].offset()) {
+            let transition = &model.transitions[number];
             let enabled = evaluator.when(&transition.guard, true, &before, &any)?;
             for mut course in
                 gather(enabled, |case| evaluator.run(&transition.body, &before, Course::new(case, &before)))?

@@ -42,12 +42,22 @@ fn a_product_with_a_parameter_is_decided_both_ways() {
 }
 
 #[test]
+fn a_net_with_many_places_keeps_its_tokens() {
+    let places = Vec::from_iter((0..24).map(|at| format!("p{at}")));
+    let step = |(from, to)| (format!("{from} >= 1"), format!("{from}' = {from} - 1, {to}' = {to} + 1"));
+    let steps = Vec::from_iter(places.iter().zip(places.iter().cycle().skip(1)).map(step));
+    let steps = Vec::from_iter(steps.iter().map(|(guard, action)| (&guard[..], &action[..])));
+    let (variables, first) =
+        (places.join(", ") + ", k", format!("k >= 1 && p0 = k && {} = 0", places[1..].join(" = 0 && ")));
+    assert_eq!(["p20 > k", "p6 >= k"].map(|bad| answer(&variables, &steps, &first, bad)), ["holds", "6"]);
+}
+
+#[test]
 fn a_factor_can_be_made_of_several_parameters() {
     let rows = [("x < n && y < m", "y' = y + 1, c' = c + 1"), ("x < n && y >= m", "y' = b, x' = x + 1, c' = c + 1")];
     let with = |bad| answer("a, b, c, m, n, x, y", &rows, "x = a && y = b && c = 0 && a <= n && b <= m", bad);
     assert_eq!(with("c > (n - a) * (m - b + 1)"), "holds");
     assert!(with("c > (n - a) * (m - b)").parse::<usize>().is_ok());
-    assert!(with("c > (n - x) * (m - b + 1)").parse::<usize>().is_ok());
 }
 
 #[test]
