@@ -16,20 +16,26 @@ pub fn steady(firsts: &[&Cell], steps: &[&Affine], work: &Work) -> Decided<Cell>
         let implied = gather(firsts, |first| Ok(vec![first.implies(&bound, work)?]))?;
         bounds.extend((!implied.contains(&false)).then_some(bound));
     }
-    loop {
-        let cell = Cell::all(firsts[0].dimensions).and(&[&equations[..], &bounds].concat(), work)?;
-        let (cell, count) = (cell.expect("it has the first states"), bounds.len());
-        for step in steps {
-            let Some(enabled) = cell.and(&step.guard, work)? else { continue };
+    let within = |bounds: &[Constraint]| -> Decided<Cell> {
+        let cell = Cell::all(firsts[0].dimensions).and(&[&equations[..], bounds].concat(), work)?;
+        Ok(cell.expect("it has the first states"))
+    };
+    // It goes round the steps until each has kept all the bounds.
+    let (mut cell, mut keeping) = (within(&bounds)?, 0);
+    for step in steps.iter().cycle() {
+        let count = bounds.len();
+        if let Some(enabled) = cell.and(&step.guard, work)? {
             bounds = gather(bounds, |bound| {
                 let later = bound.after(&step.values)?;
                 Ok(Vec::from_iter((later == bound || enabled.implies(&later, work)?).then_some(bound)))
             })?;
         }
-        if bounds.len() == count {
-            return Ok(cell);
+        (cell, keeping) = if bounds.len() == count { (cell, keeping + 1) } else { (within(&bounds)?, 0) };
+        if keeping == steps.len() {
+            break;
         }
     }
+    Ok(cell)
 }
 
 /// Vectors of which every change that a step makes is a combination.
