@@ -56,10 +56,12 @@ typedef struct {
 
 static inline int64_t enforce_min(int64_t one, int64_t other) { return one < other ? one : other; }
 static inline int64_t enforce_max(int64_t one, int64_t other) { return one > other ? one : other; }
+/* Unlike `?:`, it has both values first, so it compiles to a move and not a branch. */
+static inline int64_t enforce_blend(bool test, int64_t yes, int64_t no) { return test ? yes : no; }
 static inline double enforce_quotient(double left, double right) { return left / right; }
 
 static inline int64_t enforce_after(int64_t time, int64_t nanos) {
-    return nanos > 0 && time > ENFORCE_NEVER - nanos ? ENFORCE_NEVER : time + nanos;
+    return (nanos > 0 ? enforce_min(time, ENFORCE_NEVER - nanos) : time) + nanos;
 }
 
 /* A fault gives 0, and the first is kept. */

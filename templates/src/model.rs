@@ -16,13 +16,6 @@ const REPORTED_CHARACTERS: usize = 1000;
 const LINE: usize = 96;
 
 #[derive(Serialize)]
-pub struct Context<'a> {
-    pub module: &'a Module,
-    pub property: Option<&'a Property>,
-    pub drivers: &'a BTreeMap<&'a String, &'a String>,
-}
-
-#[derive(Serialize)]
 pub struct Module {
     name: String,
     package: String,

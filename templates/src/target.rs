@@ -138,11 +138,14 @@ impl Target {
 
     /// Renders one template with any model, which must serialise as a map.
     pub fn render(&self, template: &str, model: &impl Serialize) -> Result<String, Error> {
+        self.render_in(template, &Context::from_serialize(model).map_err(|error| self.explain(&error))?)
+    }
+
+    fn render_in(&self, template: &str, context: &Context) -> Result<String, Error> {
         if let Some(form) = self.syntax.take_missing() {
             return Err(self.wrong(format!("`[forms]` needs an entry \"{form}\"")));
         }
-        let context = Context::from_serialize(model).map_err(|error| self.explain(&error))?;
-        self.tera.render(template, &context).map_err(|error| self.explain(&error))
+        self.tera.render(template, context).map_err(|error| self.explain(&error))
     }
 
     /// The files of a module that has these properties. Its name may have dots in it.
@@ -151,7 +154,9 @@ impl Target {
         let header = Printer { syntax: &self.syntax, common: Vec::new() }.fill("header", "", &[("0", MARK)]);
         let drivers = self.sources.iter().filter(|(name, _)| !name.ends_with(".tera"));
         let drivers: BTreeMap<_, _> = drivers.map(|(name, (_, text))| (name, text)).collect();
-        let mut files = Vec::new();
+        let (mut files, mut context) = (Vec::new(), Context::new());
+        context.insert("module", &module);
+        context.insert("drivers", &drivers);
         for (source, output) in &self.settings.files {
             let (_, text) =
                 self.sources.get(source).ok_or_else(|| self.wrong(format!("there is no file `{source}`")))?;
@@ -166,8 +171,9 @@ impl Target {
                 }
                 let printer = module.printer(&self.syntax, property);
                 let expand = |form: &str| printer.expand(form, "", &|_, _| None);
+                context.insert("property", &property);
                 let text = match source.ends_with(".tera") {
-                    true => self.render(source, &model::Context { module: &module, property, drivers: &drivers })?,
+                    true => self.render_in(source, &context)?,
                     false => self
                         .settings
                         .renames

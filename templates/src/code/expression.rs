@@ -292,6 +292,15 @@ impl Expr {
             None => Expr::form(yes.ty, "select", &[self, &yes, &no]),
         }
     }
+
+    /// The same for times, where the test is hard to predict and so should not branch.
+    pub fn blend(&self, yes: Expr, no: Expr) -> Expr {
+        if self.truth().is_some() {
+            self.select(yes, no)
+        } else {
+            Expr::form(Type::Int, "blend", &[self, &yes, &yes.matching(no)])
+        }
+    }
 }
 
 impl From<&Expr> for Expr {

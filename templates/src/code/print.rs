@@ -57,6 +57,7 @@ impl Printer<'_> {
         };
         let form = match form {
             "both" if !self.syntax.has(form) => "and",
+            "blend" if !self.syntax.has(form) => "select",
             "either" if !self.syntax.has(form) => "or",
             _ => form,
         };

@@ -26,6 +26,26 @@ impl Coding<'_> {
         self.state.apply("<<", self.target_shift)
     }
 
+    /// If all that it decides is whether two answers come together: that test, and the edges for no and yes.
+    fn only_choice(&self, tests: &[Expr]) -> Option<(Expr, [usize; 2])> {
+        let machine = self.codes.machine;
+        let ([state], [_, _]) = (&machine.states[..], &machine.decisions[..]) else { return None };
+        let [Branch::Decision(first)] = state.on[..] else { return None };
+        let first = machine.decisions[first as usize];
+        let (leads, second) = first.branches.iter().enumerate().find_map(|(answer, branch)| match *branch {
+            Branch::Decision(second) => Some((answer, machine.decisions[second as usize])),
+            Branch::Edge(_) => None,
+        })?;
+        let edge = |branch| matches!(branch, Branch::Edge(_)).then(|| self.codes.of(branch) as usize);
+        let (no, answers) = (edge(first.branches[1 - leads])?, [edge(second.branches[0])?, edge(second.branches[1])?]);
+        let differs = 1 - answers.iter().position(|&edge| edge == no)?;
+        let answer = |condition: u32, answer: usize| {
+            let test = &tests[place(&self.conditions, condition) as usize];
+            if answer == 1 { test.clone() } else { test.not() }
+        };
+        Some((answer(first.condition, leads).join("both", answer(second.condition, differs)), [no, answers[differs]]))
+    }
+
     fn action(&self) -> Expr {
         self.edge.apply(">>", JUDGEMENT_BITS).apply("&", (1usize << (self.target_shift - JUDGEMENT_BITS)) - 1)
     }
@@ -87,7 +107,9 @@ impl Lowered<'_> {
         let starts = Vec::from_iter(machine.states.iter().flat_map(|state| state.on.iter().copied()));
         let is_small =
             tests.len() < 10 && starts.len() << tests.len() <= TRUTH_TABLE && tests.iter().all(Expr::is_pure);
-        if tests.is_empty() || is_small {
+        if let Some((test, [no, yes])) = coding.only_choice(&tests).filter(|_| is_small) {
+            return Ok(edge.declare(test.select(yes, no)));
+        } else if tests.is_empty() || is_small {
             let follow = |mut branch: Branch, answers: usize| loop {
                 match branch {
                     Branch::Edge(_) => return codes.of(branch) as i64,

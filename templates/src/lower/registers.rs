@@ -71,7 +71,7 @@ impl Lowered<'_> {
             RegisterKind::Held => (since(kept.clone()), local.clone(), false.into()),
             // It keeps the first instant at which the latest witness is too old.
             RegisterKind::Latest => {
-                let next = right.select(now().after(i128::from(ages.to) + 1), left.select(&kept, 0));
+                let next = right.blend(now().after(i128::from(ages.to) + 1), left.select(&kept, 0));
                 (since(now().is("<", &kept)), next, now().is(">=", &kept).and(now().is(">=", other(&kept))))
             }
             // It keeps the first instant at which the earliest witness is old enough.
