@@ -102,6 +102,7 @@ impl Corpus {
         traces.extend((0..number("ENFORCE_TARGET_TRACES", 6)).map(|seed| random_trace(plan, seed)));
         traces.extend(plan.name.starts_with("Evicts").then(|| passing_keys(plan)));
         traces.extend((0..3).filter(|_| plan.name == "Settles").map(long_waits));
+        traces.extend(plan.name.starts_with("Crowded").then(|| many_keys(plan)));
         let mut lines = Vec::new();
         for rows in traces {
             let first = self.expected.len();
@@ -195,6 +196,17 @@ fn long_waits(seed: u64) -> Vec<Row> {
     let row = |_| {
         time += [0, 1, 1, 1, 1, 1, 1, 2][random.usize(..8)];
         Row::Step(time, 0, [0.8, 0.95, 0.995, 0.06].map(|odds| Value::Bool(random.f64() < odds)).into())
+    };
+    (0..400).map(row).collect()
+}
+
+/// Enough keys at once that deadlines come out of order, and groups have members awake and asleep.
+fn many_keys(plan: &Plan) -> Vec<Row> {
+    let mut random = Rng::with_seed(0);
+    let row = |time| {
+        let value = |key| Value::Int(random.i128(0..if key + 1 == plan.inputs.len() { 30 } else { 4 }));
+        let values = plan.keys().map(value).collect();
+        Row::Step(time, random.usize(..plan.events.len()), values)
     };
     (0..400).map(row).collect()
 }
