@@ -7,10 +7,25 @@ use enforce_runtime::store::Stats;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 
-/// The most live instances of a property that does not say. With its margin it is just under a power of two, so that
-/// no vector of them doubles near the end. A corrector has a queue for each as well.
+/// With its margin it is just under a power of two, so that no vector of instances doubles near the end.
+const MOST_INSTANCES: usize = 1_024_000;
+/// What the instances of one property may take, of 300 MB in all.
+const BUDGET: usize = 256_000_000;
+
+// Measured bytes for each instance, beside its own heap: its entry with one key and its place in the last reports,
+// each key if it has several, its timer, and a corrector's lane with one row held.
+const ENTRY: usize = 130;
+const KEY: usize = 50;
+const TIMER: usize = 35;
+const LANE: usize = 500;
+
+/// The most live instances of a property that does not say. It is halved until they fit the budget.
 pub fn most_instances(plan: &Plan, is_enforced: bool) -> usize {
-    if is_enforced && plan.rules.is_some() { 256_000 } else { 1_024_000 }
+    let keys = plan.slicing.keys.len();
+    let extras = [(keys > 1, keys * KEY), (plan.has_deadlines(), TIMER), (is_enforced && plan.rules.is_some(), LANE)];
+    let extra: usize = extras.into_iter().filter_map(|(has, bytes)| has.then_some(bytes)).sum();
+    let bytes = ENTRY + extra + plan.interpreted_heap_bytes();
+    MOST_INSTANCES / bytes.div_ceil(BUDGET / MOST_INSTANCES).next_power_of_two()
 }
 
 /// Whether more deadlines may pass at once than it is wise to hold reports of.

@@ -10,11 +10,10 @@ use std::fs;
 use std::time::Duration;
 
 const ROWS: usize = 1_000_000;
-/// Under a corrector, the command allows fewer keys.
-const QUEUES: usize = 250_000;
+const BUDGET: Duration = Duration::from_millis(100);
 const CAP: f64 = 300e6;
 
-/// What grows and how far, the command, the property's keys and requirements, and what the summary must say. Each row is
+/// What grows and how far (to near its limit), the command, the property's keys and requirements, and what the summary must say. Each row is
 /// an `ask` of a new user, a microsecond after the last, and `#` is their number.
 #[rustfmt::skip]
 const CASES: &[(&str, usize, &str, &str, &str, &str)] = &[
@@ -23,19 +22,19 @@ const CASES: &[(&str, usize, &str, &str, &str, &str)] = &[
     ("a grammar's stack", ROWS, "monitor", "", "grammar { S -> (ask S answer)*; }", "P: pending, 1 obl"),
     ("values in a quantifier's table", ROWS, "monitor", "", "require always forall u. ask(u, _, _) -> !previously once ask(u, _, _);", "# rows\nP: holding"),
     ("monitors of a regex", ROWS, "monitor --stats", "user", "never ask answer;", "live #,"),
-    ("the same, each reported as pending", ROWS, "monitor", "user", "match (ask answer)*;", "# obligations"),
+    ("monitors of a regex, each reported as pending", ROWS, "monitor", "user", "match (ask answer)*;", "# obligations"),
     ("monitors with `once[..1h]`", ROWS, "monitor --stats", "user", "require always (answer -> once[..1h] ask);", "live #,"),
     ("monitors with a deadline, each reported as pending", ROWS, "monitor", "user", "require always (ask -> eventually[..1h] answer);", "# obligations"),
     ("pairs of two keys", ROWS, "monitor --stats", "user, item", "require always (close -> !once ask);", "live #,"),
     ("rate limits", ROWS, "monitor --stats", "user", "require always count[..1h](ask) <= 5;", "live #,"),
     ("monitors with a clock and a variable", ROWS, "monitor --stats", "user", "clock x; var n: u32 = 0; automaton { accepting state S { ask { n += 1; reset x; } answer if x < 1h && n > 0; } }", "live #,"),
-    ("monitors with an open wait of a range with two ends", ROWS, "monitor --stats", "user", "require always (ask -> eventually[1s..1h] answer);", "live #,"),
-    ("monitors with a grammar's stack", ROWS, "monitor --stats", "user", "grammar { S -> (ask S answer)*; }", "live #,"),
-    ("monitors with a quantifier's table", ROWS, "monitor --stats", "user", "require always forall i. answer(_, i) -> once ask(_, i, _);", "live #,"),
+    ("monitors with an open wait of a range with two ends", ROWS / 2, "monitor --stats", "user", "require always (ask -> eventually[1s..1h] answer);", "live #,"),
+    ("monitors with a grammar's stack", ROWS / 2, "monitor --stats", "user", "grammar { S -> (ask S answer)*; }", "live #,"),
+    ("monitors with a quantifier's table", ROWS / 4, "monitor --stats", "user", "require always forall i. answer(_, i) -> once ask(_, i, _);", "live #,"),
     ("rows within `--reorder`", ROWS, "monitor --reorder 1h", "", "never ask answer;", "# rows\nP: holding"),
     ("rows held by a transaction", ROWS, "apply", "", "match (ask* answer)*; enforce transaction;", "# rows still held"),
     ("delayed rows", ROWS, "apply", "", "clock x; automaton { accepting state S { ask if x >= 1h; } } enforce delay;", "# rows delayed"),
-    ("keys with a held row each", QUEUES, "apply", "user", "match (ask answer)*; enforce transaction;", "# rows still held"),
+    ("keys with a held row each", ROWS / 4, "apply", "user", "match (ask answer)*; enforce transaction;", "# rows still held"),
 ];
 
 pub fn run() -> Result<()> {
@@ -50,17 +49,19 @@ pub fn run() -> Result<()> {
         fs::write(bench.path("spec.enf"), cases::property("P", keys, body).replace('#', ""))?;
         let measure = |rows: usize| -> Result<_> {
             fs::write(bench.path("log"), &log[..=line_ends[rows]])?;
-            let run = || {
+            let (summary, said) = (summary.replace('#', &rows.to_string()), || fs::read_to_string(bench.path("err")));
+            let ours = Contender::new("enforce", || {
                 let mut time = GNU_TIME.command();
                 time.args(["-f", "%M"]).arg(&bench.enforce);
-                bench.run(time, &Vec::from_iter(arguments.split(' ')), style)
-            };
-            let (length, said) = (run()?, fs::read_to_string(bench.path("err"))?);
-            ensure!(said.contains(&summary.replace('#', &rows.to_string())), "{name}: the summary is\n{said}");
+                bench.run(time, &Vec::from_iter(arguments.split(' ')), style)?;
+                ensure!(said()?.contains(&summary), "{name}: the summary is\n{}", said()?);
+                Ok(())
+            });
+            let (mut bests, said) = (race(BUDGET, &(), vec![ours])?, said()?);
             let (output, lookups) = (fs::read(bench.path("out"))?, keys.split_whitespace().count());
             let lookups = lookups + usize::from(body.contains("forall"));
-            let floor = Contender::new("floor", || bench.floor(style, lookups, &output));
-            let bests = race(Duration::from_millis(150), &length, vec![Contender::new("enforce", run), floor])?;
+            let floor = Contender::new("floor", || bench.floor(style, lookups, &output).map(drop));
+            bests.extend(race(BUDGET, &(), vec![floor])?);
             Ok((bests, said.lines().last().context("GNU time printed nothing")?.parse::<f64>()? * 1024.0))
         };
         let ((tenth, _), (bests, ours), name) = (measure(most / 10)?, measure(most)?, format!("{most} {name}"));

@@ -48,7 +48,7 @@ pub fn sessions(rows: usize) -> Vec<Line> {
 }
 
 /// How a log differs from the plainest.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Dress {
     Plain,
     /// Each CSV cell has quotes, and there is a message with escapes.
@@ -66,7 +66,7 @@ pub enum Dress {
 }
 
 /// A log's format.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Style {
     pub is_json: bool,
     pub dress: Dress,

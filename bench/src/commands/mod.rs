@@ -17,6 +17,7 @@ use crate::tools;
 use anyhow::{Context, Result, ensure};
 use cases::{Answer, CASES, Case};
 use log::{Dress, Line, Style};
+use std::collections::hash_map::{Entry, HashMap};
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -35,13 +36,20 @@ struct Bench {
 
 pub fn run() -> Result<()> {
     let (bench, logs) = (Bench::new()?, [SMALL, LARGE].map(log::sessions));
+    let mut written = HashMap::new();
     for case in CASES {
         for is_json in [false, true].into_iter().filter(|&is_json| is_json || case.dress != Dress::Nested) {
             for lines in &logs {
                 let is_heavy = case.dress == Dress::Wide || case.lookups == 100;
                 let lines = &lines[..lines.len().min(if is_heavy { LARGE / 6 } else { LARGE })];
                 let name = format!("{}, {}, {} rows", case.name, ["CSV", "JSON Lines"][is_json as usize], lines.len());
-                let bests = bench.measure(case, Style { is_json, dress: case.dress }, lines).context(name.clone())?;
+                let style = Style { is_json, dress: case.dress };
+                let log = match written.entry((style, lines.len())) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(style.write(lines)?),
+                };
+                fs::write(bench.path("log"), log)?;
+                let bests = bench.measure(case, style, lines).context(name.clone())?;
                 table::times(&name, bests[0], bests[1], TARGET);
             }
         }
@@ -60,7 +68,6 @@ impl Bench {
 
     fn measure(&self, case: &Case, style: Style, lines: &[Line]) -> Result<Vec<Best>> {
         fs::write(self.path("spec.enf"), case.spec())?;
-        fs::write(self.path("log"), style.write(lines)?)?;
         let verb = if let Answer::Output(_) = case.answer { "apply" } else { "monitor" };
         let run = || self.run(Command::new(&self.enforce), &[&[verb], case.options].concat(), style);
         run()?;
@@ -73,7 +80,7 @@ impl Bench {
                 ensure!(reported == expected, "{} reports are not the model's {}", reported.len(), expected.len());
             }
         }
-        let budget = Duration::from_millis(if lines.len() > SMALL { 150 } else { 20 });
+        let budget = Duration::from_millis(if lines.len() > SMALL { 100 } else { 20 });
         let floor = Contender::new("floor", || self.floor(style, case.lookups, &output));
         race(budget, &(output.len() as u64), vec![Contender::new("enforce", run), floor])
     }

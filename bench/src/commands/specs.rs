@@ -43,7 +43,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             fs::write(bench.path("graph.dot"), output(bench, "graph --format dot")?)?;
             let draw = || tools::stdout(GRAPHVIZ.command().arg("-Tsvg").arg(bench.path("graph.dot")));
             let theirs = Contender::new(GRAPHVIZ.name, || Ok(draw()?.matches(work.word).count()));
-            table::times(&name, ours, race(BUDGET, most, vec![theirs])?[0], Target::Within(1.0));
+            table::times(&name, ours, race(BUDGET, most, vec![theirs])?[0], TARGET);
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 //! `drop`. Each name gets a serial number that lasts until then, and that reports leave out.
 
 use super::subject::Subject;
+use crate::error::{Error, Result};
 use crate::trace::{Meaning, Row};
 use enforce_compiler::plan::{Type, Value};
 use enforce_runtime::Datum;
@@ -52,6 +53,18 @@ impl Lives {
         ended.iter().for_each(|name| _ = self.serials.remove(name));
     }
 
+    /// Refuses to go on from this line with too many objects. Each takes about twice the memory of a value in a table.
+    pub fn keep_to_limit(&self, Subject { plan, .. }: &Subject<'_>, line: u64) -> Result<()> {
+        let (name, most) = (&plan.name, plan.most_table_values() / 2);
+        if self.serials.len() <= most {
+            return Ok(());
+        }
+        let help =
+            format!("end them with `drop` rows, declare them as `str`, or allow more with `capacity {};`", 4 * most);
+        let problem = format!("`{name}` cannot be checked any further: {most} `id`s have not ended, its limit");
+        Err(Error::new(problem).help(help).at_line(line))
+    }
+
     /// The row that was numbered at `position`.
     #[inline]
     pub fn row<'a>(&'a self, row: Row<'a>, position: usize) -> Row<'a> {
@@ -61,10 +74,11 @@ impl Lives {
 
 /// The next row of a property, as it must see it.
 #[inline(always)]
-pub fn numbered<'a>(lives: &'a mut Option<Lives>, subject: &Subject<'_>, row: Row<'a>) -> Row<'a> {
-    let Some(lives) = lives else { return row };
+pub fn numbered<'a>(lives: &'a mut Option<Lives>, subject: &Subject<'_>, row: Row<'a>) -> Result<Row<'a>> {
+    let Some(lives) = lives else { return Ok(row) };
     lives.number(subject, row, 0);
-    lives.row(row, 0)
+    lives.keep_to_limit(subject, row.place.line)?;
+    Ok(lives.row(row, 0))
 }
 
 /// A value as the trace has it.

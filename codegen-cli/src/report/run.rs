@@ -48,7 +48,7 @@ impl<'p, W: Write> Runs<'p, W> {
         }
         for &number in row.kind.concerned.iter().filter(|&&number| except != Some(number)) {
             let (subject, checker) = (&self.reporter.subjects[number], &mut self.enforcers[number]);
-            let result = subject.check(checker, numbered(&mut self.lives[number], subject, row), self.now);
+            let result = subject.check(checker, numbered(&mut self.lives[number], subject, row)?, self.now);
             self.due = self.due.min(due(subject, checker));
             self.reporter.report(number, result, moment)?;
         }
@@ -73,7 +73,7 @@ impl<'p, W: Write> Runs<'p, W> {
                 self.reporter.report(number, checker.poll(last.after(1)), moment)?;
             }
             let result = match row.filter(|_| except != Some(number)) {
-                Some(row) => subject.check(checker, numbered(&mut self.lives[number], subject, row), self.now),
+                Some(row) => subject.check(checker, numbered(&mut self.lives[number], subject, row)?, self.now),
                 None => checker.poll(self.now),
             };
             self.due = self.due.min(due(subject, checker));
@@ -86,7 +86,7 @@ impl<'p, W: Write> Runs<'p, W> {
     #[inline]
     pub fn observe_source(&mut self, row: Row<'_>, moment: Moment<'_>) -> Result<()> {
         self.sources.iter_mut().try_for_each(|(subject, source, lives)| {
-            let row = numbered(lives, subject, row);
+            let row = numbered(lives, subject, row)?;
             self.reporter.report_assumptions(subject.number, subject.check(source, row, moment.time), moment)
         })
     }
@@ -99,10 +99,8 @@ impl<'p, W: Write> Runs<'p, W> {
         let decider = concerned
             .find_map(|one| Some((one, refusable(one.plan, one.meaning(row)).filter(|_| one.plan.rules.is_none())?)));
         let Some((subject, event)) = decider else { return self.observe(row, moment, None).map(|()| true) };
-        let (number, (step, at)) = (
-            subject.number,
-            subject.step(event, numbered(&mut self.lives[subject.number], subject, row), self.now.max(moment.time)),
-        );
+        let (number, seen) = (subject.number, numbered(&mut self.lives[subject.number], subject, row)?);
+        let (step, at) = subject.step(event, seen, self.now.max(moment.time));
         let decision = self.enforcers[number].push_at(step, (), at);
         self.due = self.due.min(due(subject, &self.enforcers[number]));
         match decision {

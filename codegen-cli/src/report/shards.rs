@@ -128,12 +128,12 @@ impl<'p, W: Write> Shards<'p, W> {
 
     /// A limit on instances is for all the shards together. The margin pays for the search for idle ones.
     fn keep_to_limits(&mut self, latest: Moment<'_>) -> Result<()> {
-        for Property { subject, checkers, .. } in &mut self.properties {
+        for Property { subject, checkers, lives, .. } in &mut self.properties {
+            lives.iter().try_for_each(|lives| lives.keep_to_limit(subject, latest.place.line))?;
             let most = subject.plan.slicing.most_instances as u64;
             if checkers.len() > 1 && counts(checkers).live > most + most / 128 {
                 checkers.iter_mut().for_each(|one| _ = one.collect());
                 if counts(checkers).live > most {
-                    self.reporter.printer.flush()?;
                     return Err(crowded(subject.plan).at_line(latest.place.line));
                 }
             }

@@ -26,16 +26,8 @@ pub struct Subject<'p> {
 impl<'p> Subject<'p> {
     pub fn all(plans: &[&'p Plan], trace: &Trace) -> Vec<Subject<'p>> {
         let subject = |(number, (&plan, inputs)): (usize, (&&'p Plan, _))| {
-            let (is_timed, has_deadlines) = (plan.is_timed(), plan.has_deadlines());
-            Subject {
-                number,
-                plan,
-                logic: Interpreter::new(plan),
-                is_timed,
-                has_deadlines,
-                tables_ids: plan.tables_ids(),
-                inputs,
-            }
+            let (is_timed, has_deadlines, tables_ids) = (plan.is_timed(), plan.has_deadlines(), plan.tables_ids());
+            Subject { number, plan, logic: Interpreter::new(plan), is_timed, has_deadlines, tables_ids, inputs }
         };
         plans.iter().zip(trace.inputs()).enumerate().map(subject).collect()
     }

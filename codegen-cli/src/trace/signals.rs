@@ -196,6 +196,6 @@ impl Signals {
             Purpose::Value(read) => value::read(cell, read.ty, &mut new_marks, &mut values[read.slot]).ok()?,
         }
         // Which cell settles the decimal mark depends on the order in which they are read.
-        rest.strip_prefix(&[one.end]).filter(|_| new_marks == *marks)
+        rest.split_first().filter(|&(&end, _)| end == one.end && new_marks == *marks).map(|(_, after)| after)
     }
 }

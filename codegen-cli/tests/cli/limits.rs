@@ -89,12 +89,25 @@ fn a_million_rows_can_be_delayed_and_more_are_refused() {
 
 #[test]
 #[ignore = "each case takes several seconds unoptimised"]
-fn queues_tables_and_reordered_rows_are_refused_at_their_limits() {
+fn larger_monitors_tables_and_reordered_rows_are_refused_at_their_limits() {
     let late = "property Pair(user: str) { event join(user), leave(user); match (join leave)*; enforce transaction; }";
     assert_refused_at(256_000, "apply", late, &["256000 live instances"]);
     let fresh =
         "property Fresh { event join(user: str); require always forall u. join(u) -> !previously once join(u); }";
     assert_refused_at(1_000_000, "monitor", fresh, &["1000000 values", "capacity"]);
+    let pairs = "property Pairs { event join(user: str, time: u32), leave(user, time);
+        require always forall u, t. leave(u, t) -> once join(u, t); }";
+    assert_refused_at(250_000, "monitor", pairs, &["1000000 values"]);
+    assert_refused_at(500_000, "monitor", &fresh.replace("str", "id"), &["500000 `id`s have not ended", "`drop`"]);
+    for (limit, body) in [
+        (1_024_000, "require always (join -> eventually[..1h] leave);"),
+        (512_000, "require always (join -> eventually[1s..1h] leave);"),
+        (512_000, "grammar { S -> (join S leave)*; }"),
+        (256_000, "require always (join -> eventually[..1h] (leave && eventually[1s..2s] join));"),
+    ] {
+        let spec = format!("property Heavy(user: str) {{ event join(user), leave(user); {body} }}");
+        assert_refused_at(limit, "monitor", &spec, &[&format!("{limit} live instances")]);
+    }
     let any = "property Any { event join(user: str), leave; never join leave; }";
     assert_refused_at(1_000_000, "monitor --reorder 1h", any, &["`--reorder` holds 1000000 rows"]);
 }

@@ -2,7 +2,8 @@
 //! and last what the machines need.
 
 use super::instance::{Cell, Instance};
-use crate::plan::{Machine, Plan, State};
+use super::relays::Relay;
+use crate::plan::{Deadline, Machine, Plan, State};
 use enforce_runtime::bounded::Register;
 use enforce_runtime::{Origin, Time, Wait};
 
@@ -61,8 +62,8 @@ impl Layout {
             }
             used += bits;
             let dues = Vec::from_iter(machine.states.iter().map(|state| Due::of(state, clocks)));
-            let waits = |(state, due): (&State, _)| !(state.accepting || state.fresh || matches!(due, &Due::After(..)));
-            let pending = machine.states.iter().zip(&dues).any(waits).then(|| add(Cell::Pending(Wait::default())));
+            let waits = |state: &State| !(state.accepting || state.fresh || state.deadlines.iter().any(is_certain));
+            let pending = machine.states.iter().any(waits).then(|| add(Cell::Pending(Wait::default())));
             Seat { word, shift: used - bits, mask: (1 << bits) - 1, pending, dues }
         };
         let machines = plan.machines.iter().map(seat).collect();
@@ -121,6 +122,25 @@ impl Layout {
     }
 }
 
+impl Plan {
+    /// About how many bytes the interpreter has on the heap for an instance that has taken one step.
+    pub fn interpreted_heap_bytes(&self) -> usize {
+        let cells = Layout::of(self).blank.cells;
+        let boxed = |cell: &Cell| match cell {
+            Cell::Intervals(_) | Cell::Window(_) => 64,
+            Cell::Waits(_) => 112,
+            Cell::Gates(_) => 560,
+            Cell::Relay(relay) => match **relay {
+                Relay::Stack(..) => 128,
+                Relay::Tables(query, ..) => 128 + 400 * self.queries[query].tables.len(),
+            },
+            _ => 0,
+        };
+        let spilled = if cells.len() > 1 { size_of_val(&*cells) + 16 } else { 0 };
+        spilled + cells.iter().map(boxed).sum::<usize>()
+    }
+}
+
 impl Seat {
     #[inline(always)]
     pub fn state(&self, instance: &Instance) -> usize {
@@ -154,6 +174,11 @@ impl Seat {
             *kept = wait;
         }
     }
+}
+
+/// Whether it comes whatever the clocks say, so that one of them tells since when its state has been pending.
+fn is_certain(Deadline { windows, .. }: &Deadline) -> bool {
+    windows.iter().any(|window| window.open_if.is_empty()) && windows.iter().all(|window| !window.limits.is_empty())
 }
 
 /// Whether a step between these states makes a machine pending.

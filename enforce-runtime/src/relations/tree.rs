@@ -131,11 +131,14 @@ impl Tree {
         }
     }
 
-    /// How many values it names, and spans it has, but for the nodes that have been `seen`.
+    /// How many values it names, and spans it has, but for the nodes that have been `seen`. A table inside
+    /// another takes as much memory as two values, and counts as such.
     #[cfg_attr(debug_assertions, inline)]
     pub fn values(&self, seen: &mut Seen) -> usize {
         match self {
-            Tree::Branch(branch, _) => seen.once(branch, |seen| branch.named.values(seen) + branch.rest.values(seen)),
+            Tree::Branch(branch, _) => {
+                seen.once(branch, |seen| 2 + branch.named.values(seen) + branch.rest.values(seen))
+            }
             Tree::Spans(spans) => seen.once(spans, |_| spans.len().saturating_sub(1)),
             _ => 0,
         }
