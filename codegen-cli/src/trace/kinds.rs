@@ -31,17 +31,22 @@ pub struct Kinds {
     by_meanings: FxHashMap<&'static [Meaning], &'static Kind>,
     /// That of a row with no name.
     pub nameless: &'static Kind,
+    has_met_nameless: bool,
 }
 
 impl Kinds {
     pub fn new(vocabulary: Vocabulary, schema: &Schema) -> Result<Kinds> {
         let (nameless, (by_name, by_meanings)) = (Kind::of(vocabulary.meanings("")?, schema), Default::default());
-        Ok(Kinds { vocabulary, by_name, by_meanings, nameless })
+        Ok(Kinds { vocabulary, by_name, by_meanings, nameless, has_met_nameless: false })
     }
 
     /// The kind of the row called `name` on this line.
     #[inline(always)]
     pub fn of(&mut self, name: &[u8], line: u64, schema: &Schema, census: &mut Census) -> Result<&'static Kind> {
+        // With AVX-512, `memcmp` takes over 100 ns on an empty box, whose address is not mapped.
+        if name.is_empty() && self.has_met_nameless {
+            return Ok(self.nameless);
+        }
         self.by_name.get(name).copied().map_or_else(|| self.learn(name, line, schema, census), Ok)
     }
 
@@ -57,6 +62,7 @@ impl Kinds {
         if kind.concerned.is_empty() && !name.is_empty() {
             census.sample_other(text, self.vocabulary.lookalike(text), line);
         }
+        self.has_met_nameless |= name.is_empty();
         if self.by_name.len() == MOST_NAMES {
             self.by_name.clear();
         }

@@ -53,8 +53,11 @@ impl Day {
     /// The nanoseconds since midnight, if `cell` is of this day.
     #[inline]
     fn read(&self, cell: &[u8]) -> Option<u64> {
-        let (nanos, after) = leading_time(cell.strip_prefix(self.before.as_bytes())?)?;
-        (after == self.after.as_bytes()).then_some(nanos)
+        // With AVX-512, `memcmp` takes over 100 ns on an empty `String`, whose address is not mapped.
+        let is = |bytes: &[u8], text: &str| bytes.len() == text.len() && (text.is_empty() || bytes == text.as_bytes());
+        let (before, time) = cell.split_at_checked(self.before.len())?;
+        let (nanos, after) = leading_time(time)?;
+        (is(before, &self.before) && is(after, &self.after)).then_some(nanos)
     }
 }
 
