@@ -13,13 +13,6 @@ static inline uint64_t enforce_mix_text(uint64_t hash, const char *text) {
     return enforce_mix(hash, 0);
 }
 
-/* Compares keys a byte at a time, as they were copied: wider loads would wait for those stores. */
-static inline bool enforce_same_text(const char *one, const char *other) {
-    for (; *one && *one == *other; one++, other++) {
-    }
-    return *one == *other;
-}
-
 /* Copies a key, and says whether it fits. */
 static inline bool enforce_copy_text(char *room, const char *text) {
     int32_t length = 0;
