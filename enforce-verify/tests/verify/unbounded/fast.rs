@@ -43,7 +43,7 @@ fn a_product_with_a_parameter_is_decided_both_ways() {
 
 #[test]
 fn a_net_with_many_places_keeps_its_tokens() {
-    let places = Vec::from_iter((0..24).map(|at| format!("p{at}")));
+    let places = Vec::from_iter((0..30).map(|at| format!("p{at}")));
     let step = |(from, to)| (format!("{from} >= 1"), format!("{from}' = {from} - 1, {to}' = {to} + 1"));
     let steps = Vec::from_iter(places.iter().zip(places.iter().cycle().skip(1)).map(step));
     let steps = Vec::from_iter(steps.iter().map(|(guard, action)| (&guard[..], &action[..])));
