@@ -13,7 +13,7 @@ use enforce_runtime::{Time, Wait};
 use smallvec::{Array, SmallVec, smallvec};
 use std::ops::{Deref, DerefMut};
 
-/// One instance of an interpreted property. Its [`Layout`](super::layout::Layout) says what is where.
+/// One instance of an interpreted property. Its `Layout` says what is where.
 #[derive(Clone)]
 pub struct Instance {
     pub(super) head: u64,
