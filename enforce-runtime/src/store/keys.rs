@@ -163,10 +163,14 @@ impl<T, const N: usize> Finder<T, N> {
         &self,
         By(logic, keys, way): By<'_, L, impl BindingOf<T, L::Key>>,
         values: impl Values<'a>,
+        mut tried: impl FnMut(&T),
     ) -> Option<(u64, usize)> {
-        let is_it = move |entry: &T| agree(logic, keys, of_binding(logic, way.binding(entry)), values);
+        let mut is_it = move |entry: &T| {
+            tried(entry);
+            agree(logic, keys, of_binding(logic, way.binding(entry)), values)
+        };
         let hash = self.hash(logic, keys, values);
-        if hash == self.last_hit.0 && self.table.get(self.last_hit.1).is_some_and(is_it) {
+        if hash == self.last_hit.0 && self.table.get(self.last_hit.1).is_some_and(&mut is_it) {
             return Some(self.last_hit);
         }
         Some((hash, self.table.find(hash, is_it)?))
@@ -179,7 +183,7 @@ impl<T, const N: usize> Finder<T, N> {
         by: By<'_, L, impl BindingOf<T, L::Key>>,
         values: impl Values<'a>,
     ) -> Option<usize> {
-        Some(self.hit(by, values)?.1)
+        Some(self.hit(by, values, |_| ())?.1)
     }
 
     /// Like [`peek`](Self::peek), and remembers the hit.
@@ -189,8 +193,23 @@ impl<T, const N: usize> Finder<T, N> {
         by: By<'_, L, impl BindingOf<T, L::Key>>,
         values: impl Values<'a>,
     ) -> Option<usize> {
-        self.last_hit = self.hit(by, values)?;
+        self.last_hit = self.hit(by, values, |_| ())?;
         Some(self.last_hit.1)
+    }
+
+    /// Like [`find`](Self::find), but gives the entry, without going back to its bucket.
+    #[inline(always)]
+    pub fn find_copy<'a, L: KeyedLogic>(
+        &mut self,
+        by: By<'_, L, impl BindingOf<T, L::Key>>,
+        values: impl Values<'a>,
+    ) -> Option<T>
+    where
+        T: Copy,
+    {
+        let mut last_tried = None;
+        self.last_hit = self.hit(by, values, |&entry| last_tried = Some(entry))?;
+        last_tried
     }
 
     /// Adds an entry whose values no other has, and returns its bucket.

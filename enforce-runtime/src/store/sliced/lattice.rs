@@ -146,9 +146,7 @@ impl<L: KeyedLogic, K: Links, const N: usize, const INDEXES: usize> Lattice<L, K
     /// Like [`peek`](Self::peek), and remembers the hit.
     #[inline(always)]
     pub fn find<'a>(&mut self, logic: &L, index: u8, values: impl Values<'a>) -> Option<u32> {
-        let finder = &mut self.indexes[usize::from(index)];
-        let bucket = finder.find(by(logic, index, &self.slots), values)?;
-        finder.table.get(bucket).copied()
+        self.indexes[usize::from(index)].find_copy(by(logic, index, &self.slots), values)
     }
 
     /// The entries from `first` on in a ring of `index`, if need be only up to the dormant ones.

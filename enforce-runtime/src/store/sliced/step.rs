@@ -1,11 +1,12 @@
 //! Takes an event to the instances that bind all its keys, and makes those that it sets apart.
 
 use super::collect::MAKING;
+use super::lattice::Entry;
 use super::{Links, Sliced};
 use crate::Moment;
 use crate::report::Occasion;
 use crate::store::keys::{Values, of_event};
-use crate::store::ledger::Instance;
+use crate::store::ledger::{Instance, Ledger};
 use crate::store::smallest::keep_smallest;
 use crate::store::{EntryKind, Findings, KeyedLogic, Keys, Purpose, Visit, event_bit, instance};
 
@@ -47,8 +48,8 @@ impl<L: KeyedLogic, K: Links, const N: usize, const INDEXES: usize> Sliced<L, K,
         let Some(id) = only else { return true };
         let entry = self.lattice.get_mut(id);
         let is_taken = entry.ended == 0 && logic.quick_step(&mut entry.instance.state, event, moment, false);
-        if is_taken {
-            self.update(logic, id);
+        if is_taken && Self::record(&mut self.ledger, logic, entry, id) {
+            self.wake(logic, id);
         }
         is_taken
     }
@@ -153,11 +154,16 @@ impl<L: KeyedLogic, K: Links, const N: usize, const INDEXES: usize> Sliced<L, K,
     /// Catches up with a change to an instance.
     #[inline(always)]
     pub(super) fn update(&mut self, logic: &L, id: u32) {
-        let entry = self.lattice.get_mut(id);
-        self.ledger.update(logic, &mut entry.instance, || id.into());
-        if entry.may_be_dormant {
+        if Self::record(&mut self.ledger, logic, self.lattice.get_mut(id), id) {
             self.wake(logic, id);
         }
+    }
+
+    /// Tells the ledger of a change to an entry, and says whether that may have to wake.
+    #[inline(always)]
+    fn record(ledger: &mut Ledger<L, N>, logic: &L, entry: &mut Entry<L, K>, id: u32) -> bool {
+        ledger.update(logic, &mut entry.instance, || id.into());
+        entry.may_be_dormant
     }
 
     #[inline(never)]
