@@ -56,8 +56,8 @@ typedef struct {
 
 static inline int64_t enforce_min(int64_t one, int64_t other) { return one < other ? one : other; }
 static inline int64_t enforce_max(int64_t one, int64_t other) { return one > other ? one : other; }
-/* Unlike `?:`, it has both values first, so it compiles to a move and not a branch. */
-static inline int64_t enforce_blend(bool test, int64_t yes, int64_t no) { return test ? yes : no; }
+/* `test ? yes : no` by a mask, because gcc would branch on a signal that it cannot predict. */
+static inline int64_t enforce_blend(bool test, int64_t yes, int64_t no) { return no ^ ((yes ^ no) & -(int64_t) test); }
 static inline double enforce_quotient(double left, double right) { return left / right; }
 
 static inline int64_t enforce_after(int64_t time, int64_t nanos) {
