@@ -67,13 +67,27 @@ fn granted(block: *mut u8) -> *mut u8 {
     block
 }
 
-/// glibc reserves 64 MiB of addresses for each thread, which under `ulimit -v` the monitors would then lack.
-pub fn spare_addresses() {
+/// The bytes of addresses that `ulimit -v` allows, if it is set.
+pub fn addresses() -> Option<usize> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `limit` is valid to write, and no other thread has started.
-    unsafe {
+    {
         let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        if libc::getrlimit(libc::RLIMIT_AS, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY {
+        // SAFETY: `limit` is valid to write.
+        if unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } == 0 && limit.rlim_cur != libc::RLIM_INFINITY {
+            return limit.rlim_cur.try_into().ok();
+        }
+    }
+    None
+}
+
+/// glibc reserves 64 MiB of addresses for each thread, and OxiDD 1 GiB of stack for a worker that we never use. Under
+/// `ulimit -v` the monitors and searches would then lack them. It must be called before any thread starts.
+pub fn spare_addresses() {
+    if addresses().is_some() {
+        // SAFETY: no other thread has started.
+        unsafe {
+            std::env::set_var("OXIDD_STACK_SIZE", (1 << 20).to_string());
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
             libc::mallopt(libc::M_ARENA_MAX, 1);
         }
     }

@@ -124,7 +124,11 @@ impl Verify {
         let options = Options {
             engine: self.engine.map(|name| [Engine::Explicit, Engine::Symbolic, Engine::Regions][name as usize]),
             states: self.max_states,
-            bytes: self.max_memory.saturating_mul(1 << 20),
+            // A table that doubles is held twice for a moment.
+            bytes: self
+                .max_memory
+                .saturating_mul(1 << 20)
+                .min(crate::memory::addresses().map_or(usize::MAX, |all| all / 2)),
             deadline: self.max_time.and_then(|limit| Instant::now().checked_add(limit)),
             progress: &|progress| watcher.show(progress),
         };

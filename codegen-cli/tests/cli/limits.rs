@@ -113,6 +113,12 @@ fn larger_monitors_tables_and_reordered_rows_are_refused_at_their_limits() {
 }
 
 #[test]
+fn the_symbolic_engine_keeps_within_the_addresses() {
+    let folder = Folder::with_spec(include_str!("../../../examples/models/peterson.enf"));
+    assert!(capped(&folder, "verify spec.enf --engine symbolic").fine().contains("by the symbolic engine"));
+}
+
+#[test]
 fn running_out_of_memory_is_a_refusal() {
     let spec = format!(
         "property Large(user: u32) {{ event join(user); var note: str = \"{}\"; require always note != \"\"; never join join; }}",
