@@ -119,9 +119,11 @@ pub struct Finder<T, const N: usize> {
     /// The entries.
     pub table: Table<T, N>,
     seed: Seed,
-    /// The hash and the bucket of the last hit. With the hash, a miss need not wait for that entry to load.
-    last_hit: (u64, usize),
+    last_hit: Hit,
 }
+
+/// The hash and the bucket of an entry. With the hash, a look-up of another need not wait for this one to load.
+pub type Hit = (u64, usize);
 
 impl<T, const N: usize> Default for Finder<T, N> {
     fn default() -> Self {
@@ -157,23 +159,29 @@ impl<T, const N: usize> Finder<T, N> {
         hash(logic, self.seed.build_hasher(), keys, values)
     }
 
-    /// The hash and the bucket of the entry with these values.
+    /// The entry with these values, and where it is.
     #[inline(always)]
-    fn hit<'a, L: KeyedLogic>(
+    pub fn hit<'a, L: KeyedLogic>(
         &self,
         By(logic, keys, way): By<'_, L, impl BindingOf<T, L::Key>>,
         values: impl Values<'a>,
-        mut tried: impl FnMut(&T),
-    ) -> Option<(u64, usize)> {
-        let mut is_it = move |entry: &T| {
-            tried(entry);
-            agree(logic, keys, of_binding(logic, way.binding(entry)), values)
-        };
+    ) -> Option<(Hit, &T)> {
         let hash = self.hash(logic, keys, values);
-        if hash == self.last_hit.0 && self.table.get(self.last_hit.1).is_some_and(&mut is_it) {
-            return Some(self.last_hit);
+        // The first candidate is nearly always it, and a probe that compares several keys is too large to be inlined.
+        let likely = match logic.slicing().keys {
+            _ if hash == self.last_hit.0 => Some(self.last_hit.1),
+            1 => None,
+            _ => Some(self.table.find(hash, |_| true)?),
+        };
+        if let Some(likely) = likely
+            && let Some(entry) = self.table.get(likely)
+            && agree(logic, keys, of_binding(logic, way.binding(entry)), values)
+        {
+            return Some(((hash, likely), entry));
         }
-        Some((hash, self.table.find(hash, is_it)?))
+        let bucket =
+            self.table.find(hash, move |entry| agree(logic, keys, of_binding(logic, way.binding(entry)), values))?;
+        Some(((hash, bucket), self.table.get(bucket)?))
     }
 
     /// The bucket of the entry with these values.
@@ -183,7 +191,7 @@ impl<T, const N: usize> Finder<T, N> {
         by: By<'_, L, impl BindingOf<T, L::Key>>,
         values: impl Values<'a>,
     ) -> Option<usize> {
-        Some(self.hit(by, values, |_| ())?.1)
+        Some(self.hit(by, values)?.0.1)
     }
 
     /// Like [`peek`](Self::peek), and remembers the hit.
@@ -193,23 +201,14 @@ impl<T, const N: usize> Finder<T, N> {
         by: By<'_, L, impl BindingOf<T, L::Key>>,
         values: impl Values<'a>,
     ) -> Option<usize> {
-        self.last_hit = self.hit(by, values, |_| ())?;
+        self.last_hit = self.hit(by, values)?.0;
         Some(self.last_hit.1)
     }
 
-    /// Like [`find`](Self::find), but gives the entry, without going back to its bucket.
+    /// Has this hit tried first from now on.
     #[inline(always)]
-    pub fn find_copy<'a, L: KeyedLogic>(
-        &mut self,
-        by: By<'_, L, impl BindingOf<T, L::Key>>,
-        values: impl Values<'a>,
-    ) -> Option<T>
-    where
-        T: Copy,
-    {
-        let mut last_tried = None;
-        self.last_hit = self.hit(by, values, |&entry| last_tried = Some(entry))?;
-        last_tried
+    pub fn remember(&mut self, hit: Hit) {
+        self.last_hit = hit;
     }
 
     /// Adds an entry whose values no other has, and returns its bucket.

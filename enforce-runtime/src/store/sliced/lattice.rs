@@ -4,7 +4,7 @@
 //! are *dormant*, and stay at the back of the ring, where a walk stops.
 
 use crate::Logic;
-use crate::store::keys::{BindingOf, By, Finder, Values, of_binding};
+use crate::store::keys::{BindingOf, By, Finder, Hit, Values, of_binding};
 use crate::store::ledger::Instance;
 use crate::store::room::List;
 use crate::store::{Domain, KeyedLogic, Keys};
@@ -136,17 +136,30 @@ impl<L: KeyedLogic, K: Links, const N: usize, const INDEXES: usize> Lattice<L, K
         &logic.slicing().domains[usize::from(self.get(id).domain)]
     }
 
-    /// The first entry that has these values for the keys of `index`.
+    /// The first entry that has these values for the keys of `index`, and where the index has it.
+    #[inline(always)]
+    pub fn hit<'a>(&self, logic: &L, index: u8, values: impl Values<'a>) -> Option<(u32, Hit)> {
+        let (hit, &id) = self.indexes[usize::from(index)].hit(by(logic, index, &self.slots), values)?;
+        Some((id, hit))
+    }
+
+    #[inline(always)]
+    pub fn remember(&mut self, index: u8, hit: Hit) {
+        self.indexes[usize::from(index)].remember(hit);
+    }
+
+    /// That entry alone.
     #[inline(always)]
     pub fn peek<'a>(&self, logic: &L, index: u8, values: impl Values<'a>) -> Option<u32> {
-        let finder = &self.indexes[usize::from(index)];
-        finder.table.get(finder.peek(by(logic, index, &self.slots), values)?).copied()
+        Some(self.hit(logic, index, values)?.0)
     }
 
     /// Like [`peek`](Self::peek), and remembers the hit.
     #[inline(always)]
     pub fn find<'a>(&mut self, logic: &L, index: u8, values: impl Values<'a>) -> Option<u32> {
-        self.indexes[usize::from(index)].find_copy(by(logic, index, &self.slots), values)
+        let (id, hit) = self.hit(logic, index, values)?;
+        self.remember(index, hit);
+        Some(id)
     }
 
     /// The entries from `first` on in a ring of `index`, if need be only up to the dormant ones.

@@ -5,7 +5,7 @@ use super::lattice::Entry;
 use super::{Links, Sliced};
 use crate::Moment;
 use crate::report::Occasion;
-use crate::store::keys::{Values, of_event};
+use crate::store::keys::{Hit, Values, of_event};
 use crate::store::ledger::{Instance, Ledger};
 use crate::store::smallest::keep_smallest;
 use crate::store::{EntryKind, Findings, KeyedLogic, Keys, Purpose, Visit, event_bit, instance};
@@ -45,12 +45,14 @@ impl<L: KeyedLogic, K: Links, const N: usize, const INDEXES: usize> Sliced<L, K,
         if !is_plain || !has_own {
             return false;
         }
-        let Some(id) = only else { return true };
+        let Some((id, index, hit)) = only else { return true };
         let entry = self.lattice.get_mut(id);
         let is_taken = entry.ended == 0 && logic.quick_step(&mut entry.instance.state, event, moment, false);
         if is_taken && Self::record(&mut self.ledger, logic, entry, id) {
             self.wake(logic, id);
         }
+        // Last, because after this store the optimiser would load and check the entry again.
+        self.lattice.remember(index, hit);
         is_taken
     }
 
@@ -58,21 +60,21 @@ impl<L: KeyedLogic, K: Links, const N: usize, const INDEXES: usize> Sliced<L, K,
     /// is set if that, dormant or not, has the event's own binding.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn look(
-        &mut self,
+        &self,
         logic: &L,
         visit: Option<&Visit>,
         event: L::Event<'_>,
-        (only, has_own): (&mut Option<u32>, &mut bool),
+        (only, has_own): (&mut Option<(u32, u8, Hit)>, &mut bool),
     ) -> bool {
         let Some(&Visit { index, purpose }) = visit else { return true };
         if matches!(purpose, Purpose::Join { is_heeded: false, .. }) {
             return true;
         }
-        let Some(first) = self.lattice.find(logic, index, of_event(logic, &event)) else { return true };
+        let Some((first, hit)) = self.lattice.hit(logic, index, of_event(logic, &event)) else { return true };
         *has_own |= Some(logic.slicing().indexes[usize::from(index)].domain) == logic.route(event).begins;
         let mut members = self.lattice.members(logic, index, Some(first), purpose == Purpose::Halt);
         members.next().is_none()
-            || purpose == Purpose::Step && only.replace(first).is_none() && members.next().is_none()
+            || purpose == Purpose::Step && only.replace((first, index, hit)).is_none() && members.next().is_none()
     }
 
     pub(super) fn step<'e>(&mut self, logic: &L, event: L::Event<'e>, moment: Moment, found: &mut Findings<'e, L>) {
