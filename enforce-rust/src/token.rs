@@ -298,8 +298,18 @@ pub fn rewrite(tokens: &[Token], rule: &mut Rule<'_>) -> TokenStream {
     rewritten(tokens, rule).unwrap_or_else(|| stream(tokens))
 }
 
-/// If a nested function begins at `place`, the place after it. It has its own `self` and parameters.
+/// If a nested function begins at `place`, or the attributes of one or of an impl or a trait, the place after it. It has
+/// its own `self` and parameters, and so do its contracts.
 pub fn past_function(tokens: &[Token], place: usize) -> Option<usize> {
-    let is_function = tokens[place].is("fn") && tokens.get(place + 1).is_some_and(Token::is_word);
-    is_function.then(|| tokens.len().min(outside_angles(tokens, place, "{") + 1))
+    let mut keyword = place;
+    if tokens[place].is("#") {
+        while matches!(at(tokens, keyword), "#" | "[" | "pub" | "(" | "const" | "async" | "unsafe" | "extern")
+            || before(tokens, keyword) == "extern" && at(tokens, keyword) != "fn" && keyword < tokens.len()
+        {
+            keyword += 1;
+        }
+    }
+    let is_function = at(tokens, keyword) == "fn" && tokens.get(keyword + 1).is_some_and(Token::is_word);
+    let is_item = is_function || keyword > place && matches!(at(tokens, keyword), "impl" | "trait");
+    is_item.then(|| tokens.len().min(outside_angles(tokens, keyword, "{") + 1))
 }

@@ -200,3 +200,126 @@ fn a_returned_closure_learns_its_signature_and_the_body_keeps_its_location() {
     }
     assert_eq!(skip(1)("ab"), "b");
 }
+
+#[test]
+fn a_returned_closure_learns_parameters_that_are_generic() {
+    #[requires(limit.is_some())]
+    #[ensures(true)]
+    fn below<T: PartialOrd>(limit: Option<T>) -> impl Send + Fn(&T, usize) -> bool
+    where
+        T: Send,
+    {
+        let limit = limit.unwrap();
+        move |item, place: usize| item.lt(&limit) && place > 0
+    }
+    #[ensures(ret(text) == 0)]
+    fn offset<'a>(text: &'a [u8]) -> impl Fn(&'a [u8]) -> usize + 'a {
+        move |rest| text.len() - rest.len()
+    }
+    assert!(below(Some(3))(&2, 1));
+    assert_eq!(offset(b"abc")(b"c"), 2);
+}
+
+#[derive(Debug)]
+enum Slot {
+    Empty,
+    Full(u8),
+}
+
+impl Slot {
+    #[requires(value > 0)]
+    fn fill(&mut self, value: u8) -> &mut u8 {
+        *self = Slot::Full(value);
+        if let Slot::Full(value) = self { value } else { unreachable!() }
+    }
+
+    #[ensures(*ret > 0)]
+    fn shown(&mut self, log: &mut String) -> &mut u8 {
+        *log = format!("{self:?}");
+        if let Slot::Full(value) = self { value } else { unreachable!() }
+    }
+
+    #[ensures(*ret > 0)]
+    async fn later(&mut self) -> &mut u8 {
+        pause().await;
+        if let Slot::Full(value) = self { value } else { unreachable!() }
+    }
+}
+
+#[test]
+fn a_result_can_borrow_from_a_reference_that_the_body_matches_or_prints() {
+    #[ensures(note.is_empty())]
+    #[expect(clippy::needless_pass_by_value)]
+    fn before_one_that_stays(slot: &mut Slot, note: Vec<u8>) -> &mut u8 {
+        assert!(note.is_empty());
+        if let Slot::Full(value) = slot { value } else { unreachable!() }
+    }
+    let (mut slot, mut log) = (Slot::Empty, String::new());
+    *slot.fill(1) += 1;
+    *slot.shown(&mut log) += 1;
+    *block_on(slot.later()) += 1;
+    assert_eq!((*before_one_that_stays(&mut slot, vec![]), log.as_str()), (4, "Full(2)"));
+}
+
+impl Note {
+    #[requires(self.0 > 0)]
+    fn disarm(mut self) {
+        assert_ne!(self.0, 9);
+        self.0 = 0;
+    }
+
+    #[ensures(ret > 0)]
+    fn bump(mut self) -> u32 {
+        let old = self.0;
+        self.0 += 1;
+        old
+    }
+}
+
+#[test]
+fn an_assignment_that_only_a_destructor_or_a_panic_can_see_is_not_called_unused() {
+    struct Writer {
+        is_poisoned: bool,
+        room: u8,
+    }
+    impl Writer {
+        #[requires(size > 0)]
+        fn write(&mut self, size: u8) {
+            self.is_poisoned = true;
+            self.room = self.room.checked_sub(size).unwrap();
+            self.is_poisoned = false;
+        }
+    }
+    let mut writer = Writer { is_poisoned: false, room: 1 };
+    writer.write(1);
+    Note(5).disarm();
+    assert_eq!((Note(5).bump(), DROPPED.take(), writer.is_poisoned), (5, vec![0, 6], false));
+}
+
+#[test]
+fn the_contracts_of_a_nested_item_speak_of_its_own_self() {
+    struct Outer(u8);
+    impl Outer {
+        #[ensures(self.0 == 2)]
+        fn reset(&mut self) {
+            struct Guard<'a>(&'a mut Outer, u8);
+            #[invariant(self.1 > 0)]
+            impl Guard<'_> {
+                #[ensures(self.0.0 == self.1)]
+                fn set(&mut self) {
+                    self.0.0 = self.1;
+                }
+            }
+            impl Drop for Guard<'_> {
+                #[ensures(self.0.0 == 2)]
+                fn drop(&mut self) {
+                    self.0.0 += 1;
+                }
+            }
+            Guard(self, 1).set();
+        }
+    }
+    let mut outer = Outer(0);
+    outer.reset();
+    assert_eq!(outer.0, 2);
+}

@@ -3,9 +3,9 @@
 //! `#[track_caller]` would also move the body's own panics to the caller, so the body goes in a closure, which does
 //! not inherit it.
 
-use super::{Advice, exits, never_returns, parameters, return_type, runtime};
-use crate::item::{Attribute, Function, Receiver};
-use crate::token::{Kind, Token, find, has};
+use super::{Advice, closure, exits, never_returns, parameters, return_type, runtime};
+use crate::item::{Attribute, Function, Receiver, is_standard};
+use crate::token::{Kind, Token, find};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -25,13 +25,16 @@ pub fn can_track(function: &Function) -> bool {
 pub fn track(function: &mut Function, advice: &Advice, rest: TokenStream) -> TokenStream {
     function.attributes.push(Attribute::new(quote!(track_caller)));
     let is_bare = advice.entry.is_empty() && !advice.has_exits();
-    let is_typed = exits::closure_bound(&function.signature.output).is_some();
-    if is_bare && !may_panic(function.body.inside()) || returns_closure(function) && !is_typed {
+    let is_typed = closure::can_be_typed(function);
+    if is_bare && !may_panic(function.body.inside()) || closure::is_returned(function) && !is_typed {
         return rest;
     }
-    let rest = if is_typed { exits::typed(function, quote!({ #rest })) } else { rest };
+    let rest = if is_typed { closure::typed(function, quote!({ #rest })) } else { rest };
     let (runtime, ty) = (runtime(), return_type(function));
-    let hold_self = exits::hold_self(function, function.receiver() == Receiver::Owned, &ty);
+    let output = &function.signature.output;
+    // A type that is not standard may hide a lifetime.
+    let may_lend = function.receiver() == Receiver::Unique && !output.is_empty() && !is_standard(output);
+    let hold_self = exits::hold_self(function, may_lend || !function.keeps_self(), &ty);
     let rebind =
         parameters::move_in(function, &[&advice.on_call, &advice.entry, &advice.read_at_exit], &quote!()).rebind;
     let block = function.body.around(rest);
@@ -42,12 +45,6 @@ pub fn track(function: &mut Function, advice: &Advice, rest: TokenStream) -> Tok
         }
     };
     if never_returns(function) { quote!(match #call {}) } else { call }
-}
-
-/// Whether it returns an `impl Fn`. A closure learns its signature from that type only where the type is expected.
-fn returns_closure(function: &Function) -> bool {
-    let output = &function.signature.output;
-    has(output, "impl") && ["Fn", "FnMut", "FnOnce"].iter().any(|name| has(output, name))
 }
 
 /// Whether it has a call, an index or arithmetic.

@@ -2,9 +2,9 @@
 //! macro hides, or in a labelled block, where all exits are in plain sight or a closure would change the meaning.
 
 use super::parameters::{self, MovedIn};
-use super::{Advice, abort, label, local, never_returns, result, return_type, runtime};
-use crate::item::{Function, Receiver, is_standard};
-use crate::token::{Kind, Token, find, is_macro_call};
+use super::{Advice, abort, closure, label, local, never_returns, result, return_type, runtime};
+use crate::item::{Attribute, Function, Receiver};
+use crate::token::{Token, at, find, is_macro_call};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -12,13 +12,20 @@ use quote::{ToTokens, quote};
 pub fn watch(function: &mut Function, advice: &Advice) -> syn::Result<TokenStream> {
     let Advice { on_result, on_return, on_abort, on_panic, .. } = advice;
     let (ty, result, is_async) = (return_type(function), result(), function.signature.is_async);
+    let is_typed = closure::can_be_typed(function);
+    if !is_typed {
+        closure::annotate(function);
+    }
     let MovedIn { rebind, staying } =
         parameters::move_in(function, &[&advice.on_call, &advice.entry], &advice.read_at_exit);
     let is_owner = function.receiver() == Receiver::Owned;
     let reads_self = || crate::words::find_word(advice.read_at_exit.clone(), &|word| word == "self").is_some();
     let takes_self = is_owner && (staying == 0 || is_async) && !reads_self();
     let is_wrapped = !on_panic.is_empty() || is_async && !(on_abort.is_empty() && advice.around_future.is_empty());
-    let body = function.body.inside();
+    // A closure that only borrowed a `&mut self` could not return a part of it.
+    let lends_self = function.receiver() == Receiver::Unique && !function.keeps_self() && !reads_self();
+    let block = function.body.clone();
+    let body = block.inside();
     let needs_label = || {
         let is_transparent = function.signature.constness.is_some() || function.has_attribute("track_caller");
         // A closure that moves one of several staying parameters would drop it before the others.
@@ -27,9 +34,8 @@ pub fn watch(function: &mut Function, advice: &Advice) -> syn::Result<TokenStrea
 
     let is_plain = !is_wrapped && !takes_self && !may_leave(body);
     let unused = forget_parameters(function, advice);
-    let is_typed = closure_bound(&function.signature.output).is_some();
     let mut enclosed = if is_plain && is_typed {
-        typed(function, quote!({ #rebind #(#body)* }))
+        closure::typed(function, quote!({ #rebind #(#body)* }))
     } else if is_plain && !may_diverge(body) {
         let body = function.body.contents();
         quote!({ #rebind #body })
@@ -43,10 +49,10 @@ pub fn watch(function: &mut Function, advice: &Advice) -> syn::Result<TokenStrea
     } else if !is_wrapped && needs_label() {
         labelled(function, &ty, rebind, &function.body, &unused)?
     } else {
-        let (runtime, mut start) = (runtime(), hold_self(function, takes_self, &ty));
+        let (runtime, mut start) = (runtime(), hold_self(function, takes_self || lends_self, &ty));
         start.extend(rebind);
         let run = match is_typed {
-            true => typed(function, quote!({ #start #(#body)* })),
+            true => closure::typed(function, quote!({ #start #(#body)* })),
             false => run(start, &function.body, &unused),
         };
         match is_async {
@@ -137,34 +143,37 @@ fn awaited(mut future: TokenStream, advice: &Advice) -> TokenStream {
     quote!({ let #body = #future.await; #body })
 }
 
-/// Capturing all of `self`, in the way that the function holds it, keeps its drop order and its auto traits.
-pub fn hold_self(function: &Function, takes_self: bool, ty: &TokenStream) -> TokenStream {
+/// Capturing all of `self`, in the way that the function holds it, keeps its drop order, its auto traits and its lints.
+pub fn hold_self(function: &mut Function, takes_self: bool, ty: &TokenStream) -> TokenStream {
+    let (runtime, this, receiver) = (runtime(), function.self_alias(), function.receiver());
     if takes_self {
+        if function.signature.receiver().is_some_and(|one| one.name().is_some() && one.is_mutable())
+            && assigns_to_self(function)
+        {
+            // rustc does not count a captured value's `Drop` as reading it.
+            function.attributes.push(Attribute::new(quote!(allow(unused_assignments))));
+        }
         // Unlike `move`, this leaves the parameters that an exit reads where they are.
-        let (runtime, this, moved) = (runtime(), function.self_alias(), local("moved"));
+        let moved = local("moved");
         quote!(if false { let #moved = #this; return #runtime::absurd::<#ty>(); })
-    } else if function.signature.is_async && function.receiver() == Receiver::Unique {
-        let this = function.self_alias();
+    } else if receiver == Receiver::Unique && (function.signature.is_async || assigns_to_self(function)) {
         quote!(let _ = &mut *#this;)
     } else {
         TokenStream::new()
     }
 }
 
-/// `block`, whose value is a closure that learns its signature from the function's return type.
-pub fn typed(function: &Function, block: TokenStream) -> TokenStream {
-    let bound = crate::token::stream(closure_bound(&function.signature.output).unwrap_or_default());
-    quote!({ const fn __typed<F: #bound>(closure: F) -> F { closure } __typed(#block) })
-}
-
-/// The `Fn(A) -> B` of an `impl Fn(A) -> B`, from which a returned closure learns its signature, if a nested function
-/// can repeat it.
-pub fn closure_bound(output: &[Token]) -> Option<&[Token]> {
-    let [word, rest @ ..] = output else { return None };
-    let bound = rest.split(|token| token.is("+")).next()?;
-    let is_closure = word.is("impl") && matches!(bound.first()?.text(), "Fn" | "FnMut" | "FnOnce");
-    let has_lifetime = find(bound, &mut |tokens, place| tokens[place].kind() == Kind::Lifetime).is_some();
-    (is_closure && !has_lifetime && is_standard(&bound[1..])).then_some(bound)
+/// Whether the body has a `self.field = …`, or one with another operator.
+fn assigns_to_self(function: &Function) -> bool {
+    let assigns = &mut |tokens: &[Token], mut place: usize| {
+        let is_self = tokens[place].is("self");
+        while is_self && at(tokens, place + 1) == "." {
+            place += 2;
+        }
+        let operator = at(tokens, place + 1);
+        is_self && operator.ends_with('=') && !matches!(operator, "==" | "!=" | "<=" | ">=" | "..=")
+    };
+    find(function.body.inside(), assigns).is_some()
 }
 
 fn may_leave(body: &[Token]) -> bool {

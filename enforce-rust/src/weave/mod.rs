@@ -3,6 +3,7 @@
 //! With nothing to do at the exits, the body is left alone. Otherwise `exits` encloses it.
 
 mod caller;
+mod closure;
 mod exits;
 mod label;
 mod parameters;

@@ -39,7 +39,7 @@ pub fn move_in(function: &mut Function, at_entry: &[&TokenStream], at_exit: &Tok
             }
             leave_outside_box(function, name);
         }
-        if is_read || staying > 0 {
+        if is_read || staying > 0 && !is_borrowed {
             staying += usize::from(!is_borrowed);
             continue;
         }

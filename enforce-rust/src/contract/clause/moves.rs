@@ -91,7 +91,7 @@ impl Search<'_> {
                 }
                 "move" => is_moving = true,
                 "," | ";" => (is_moving, is_matched) = (is_captured, false),
-                "fn" => next = past_function(tokens, place).unwrap_or(next),
+                "fn" | "#" => next = past_function(tokens, place).unwrap_or(next),
                 _ if is_macro_call(tokens, place) && !is_moving && !tokens[place].is("vec") => {
                     next += 2;
                     if !only_formats(tokens[place].text()) {
