@@ -113,3 +113,56 @@ fn a_measure_is_exact_at_the_ends_of_the_widest_integers() {
     assert_eq!(broken(|| walk(&[(1, 0), (u128::MAX, 0)])).len(), 1);
     assert!(values(|| walk(&[(u128::MAX, i128::MIN)])).contains(&format!("({}, {})", u128::MAX, i128::MIN)));
 }
+
+#[test]
+fn a_round_still_initialises_what_it_assigns() {
+    fn offer(text: String) -> Result<usize, String> {
+        if text.len() < 3 { Err(text) } else { Ok(text.len()) }
+    }
+    #[contract]
+    fn padded(mut text: String) -> (u8, bool) {
+        let (mut rounds, is_done);
+        rounds = 0;
+        #[invariant(rounds < 3)]
+        while let Err(short) = offer(text) {
+            (text, rounds) = (short + " ", rounds + 1);
+        }
+        #[invariant(rounds > 0)]
+        loop {
+            rounds += 1;
+            if rounds < 4 {
+                continue;
+            }
+            is_done = true;
+            break;
+        }
+        (rounds, is_done)
+    }
+    assert_eq!(padded("a".into()), (4, true));
+}
+
+#[test]
+fn a_loop_belongs_to_the_innermost_function() {
+    #[contract]
+    fn outer(n: u8) -> u8 {
+        #[contract]
+        const fn halved(mut n: u8) -> u8 {
+            #[decreases(n)]
+            while n > 9 {
+                n /= 2;
+            }
+            n
+        }
+        #[contract]
+        fn inner(mut n: u8) -> u8 {
+            #[invariant(n < 3)]
+            while n % 2 == 1 {
+                n += 1;
+            }
+            n
+        }
+        inner(n) + const { halved(20) }
+    }
+    assert_eq!(outer(1), 7);
+    assert!(crate::support::panic_text(|| outer(3)).contains("of inner violated"));
+}

@@ -205,10 +205,7 @@ fn a_returned_closure_learns_its_signature_and_the_body_keeps_its_location() {
 fn a_returned_closure_learns_parameters_that_are_generic() {
     #[requires(limit.is_some())]
     #[ensures(true)]
-    fn below<T: PartialOrd>(limit: Option<T>) -> impl Send + Fn(&T, usize) -> bool
-    where
-        T: Send,
-    {
+    fn below<T: PartialOrd + Send>(limit: Option<T>) -> impl Send + Fn(&T, usize) -> bool {
         let limit = limit.unwrap();
         move |item, place: usize| item.lt(&limit) && place > 0
     }

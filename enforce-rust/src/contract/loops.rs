@@ -8,7 +8,7 @@ use super::syntax::{Claim, Clause};
 use super::validate::{Owner, retain_valid};
 use super::{Written, docs, has_contract, recursion, runtime};
 use crate::item::{Attribute, Function, Parameter};
-use crate::token::{self, Concatenate, Kind, Token, at, find_name, rewritten};
+use crate::token::{self, Concatenate, Kind, Token, at, find_name, past_function, rewritten};
 use crate::weave::local;
 use enforce_runtime::Obligation;
 use proc_macro2::TokenStream;
@@ -37,6 +37,9 @@ impl Loops<'_> {
     }
 
     fn rewrite_at(&mut self, all: &[Token], place: usize) -> Option<(usize, TokenStream)> {
+        if let Some(end) = past_function(all, place) {
+            return Some((end, token::stream(&all[place..end])));
+        }
         let mut tokens = &all[place..];
         let mut attributes = Attribute::take(&mut tokens);
         let keyword = if has_contract(&attributes) && tokens.first()?.kind() == Kind::Lifetime { 2 } else { 0 };
@@ -55,7 +58,7 @@ impl Loops<'_> {
         let body = block.around(self.rewrite(block.inside()));
         let [declarations, before_test, in_round] = self.checks(&clauses, pattern);
         // The body keeps its own block, so that it cannot shadow what the checks read.
-        let round = quote!({ #in_round if true #body });
+        let round = quote!({ #in_round #body });
         let (items, label, pattern) = (local("items"), token::stream(label), token::stream(pattern));
         let attributes = attributes.iter().concatenate();
         let code = match tokens[keyword].text() {
