@@ -113,3 +113,18 @@ fn a_const_fn_may_move_what_it_cannot_drop() {
     assert_eq!(Named::new(vec![1], 0).with(4).0, [1]);
     fails("Invariant", || Named::new(vec![], 0).with(5));
 }
+
+#[test]
+#[deny(clippy::forget_non_drop, clippy::mem_forget)]
+fn a_builder_gains_no_lint_about_forgetting() {
+    struct Style(u8);
+    impl Style {
+        #[ensures(ret.0 >= width)]
+        const fn at_least(mut self, width: u8) -> Style {
+            assert!(width > 0);
+            self.0 = self.0.saturating_add(width);
+            self
+        }
+    }
+    assert_eq!(const { Style(1).at_least(2).0 }, 3);
+}

@@ -11,6 +11,12 @@ pub fn call_once<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
+/// `mem::forget`, of which Clippy would warn in the user's function.
+#[inline(always)]
+pub const fn forget<T>(value: T) {
+    core::mem::forget(value);
+}
+
 /// Stands for a value in a branch that is never taken. Unlike `!`, it makes no code look unreachable.
 pub const fn absurd<T>() -> T {
     panic!("a branch that is never taken was taken")

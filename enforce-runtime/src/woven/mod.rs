@@ -24,7 +24,7 @@ mod watched;
 pub use cell::{Cell, Locked, Word8, Word16, Word32, Word64};
 #[cfg(not(feature = "std"))]
 pub use cell::{Gated, Sharded, Watched};
-pub use exit::{Abort, Branch, FromResidual, Unseen, Watch, absurd, call_once};
+pub use exit::{Abort, Branch, FromResidual, Unseen, Watch, absurd, call_once, forget};
 #[cfg(feature = "std")]
 pub use exit::{Caught, catch, catch_future};
 #[cfg(feature = "alloc")]

@@ -90,7 +90,7 @@ fn run(start: TokenStream, body: &dyn ToTokens, unused: &TokenStream) -> TokenSt
 
 /// What a branch that is never taken begins with. In a `const fn` it must not seem to drop what the body moves.
 fn forget_parameters(function: &Function, advice: &Advice) -> TokenStream {
-    let mut statements = TokenStream::new();
+    let (runtime, mut statements) = (runtime(), TokenStream::new());
     let owned = function.signature.receiver().into_iter().chain(function.signature.parameters());
     for parameter in owned.filter(|_| function.signature.constness.is_some()) {
         if parameter.is_inert() || parameter.reference().is_some() {
@@ -99,7 +99,7 @@ fn forget_parameters(function: &Function, advice: &Advice) -> TokenStream {
         for name in parameter.names() {
             if crate::words::find_word(advice.read_at_exit.clone(), &|word| *word == name).is_none() {
                 let conditions = parameter.conditions();
-                statements.extend([quote!(#conditions ::core::mem::forget(#name);)]);
+                statements.extend([quote!(#conditions #runtime::forget(#name);)]);
             }
         }
     }
@@ -120,7 +120,7 @@ pub fn labelled(
     Ok(quote!({
         let #unseen = #runtime::Unseen(#name);
         let #result: #ty = #label: { #start if false { #unused break #label #runtime::absurd(); } #run };
-        ::core::mem::forget(#unseen);
+        #runtime::forget(#unseen);
         #result
     }))
 }
