@@ -217,3 +217,18 @@ fn only_what_the_body_cannot_change_is_known_at_entry() {
     }
     assert_eq!((first(&[], Rc::default(), &mut vec![]), first(&[Item(4)], Rc::default(), &mut vec![])), (0, 4));
 }
+
+#[test]
+fn a_parameter_is_kept_when_it_moves_after_its_name_was_hidden() {
+    #[ensures(ret.len() == words.len() + 1)]
+    fn extended(words: Vec<String>, more: Option<Vec<String>>) -> Vec<String> {
+        let count = |words: &[String]| words.len();
+        let mut all = Vec::new();
+        if let Some(words) = more {
+            all.push(count(&words).to_string());
+        }
+        all.extend(words);
+        all
+    }
+    assert_eq!(extended(vec!["a".into()], Some(vec![])), ["0", "a"]);
+}

@@ -209,3 +209,109 @@ fn a_ref_cell_is_watched_while_it_is_not_lent_out() {
     let lent = counts.lend();
     assert!(lent.is_some() && counts.lend().is_none());
 }
+
+#[derive(Default)]
+struct Tally {
+    count: u8,
+    parts: Vec<Part>,
+    #[cfg(not(test))]
+    missing: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Part {
+    size: u8,
+}
+
+#[test]
+fn every_kind_of_pattern_hides_a_parameter_for_just_its_scope() {
+    #[pure]
+    fn sizes(tally: &mut Tally, _: &Tally, part: Option<Part>, writes: bool) -> u8 {
+        let mut total = tally.parts.iter().map(|tally| tally.size).sum();
+        if let Some(tally) = part.filter(|_| writes) {
+            total += tally.size;
+        }
+        let mut rest = part;
+        while let Some(tally) = rest.take() {
+            total += tally.size;
+        }
+        match part {
+            Some(tally) if tally.size > 9 => total += tally.size,
+            Some(Part { size: tally }) => {
+                total += tally.pow(2);
+            }
+            None => tally.count += u8::from(writes),
+        }
+        total
+    }
+    let other = Tally::default();
+    assert_eq!(sizes(&mut Tally::default(), &other, Some(Part { size: 2 }), true), 8);
+    fails("Frame condition of sizes", || sizes(&mut Tally::default(), &other, None, true));
+}
+
+#[test]
+fn a_name_that_only_looks_bound_is_still_watched() {
+    struct Pair {
+        tally: u8,
+    }
+    macro_rules! when {
+        ($target:expr => $action:expr) => {
+            if $target.count == 0 {
+                $action
+            }
+        };
+    }
+    #[pure]
+    fn after_a_field(tally: &mut Tally, pair: Pair) {
+        let Pair { tally: step } = pair;
+        tally.count += step;
+    }
+    #[pure]
+    fn in_else(tally: &mut Tally, part: Option<Part>) -> u8 {
+        if let Some(tally) = part { tally.size } else { std::mem::replace(&mut tally.count, 1) }
+    }
+    #[pure]
+    fn in_a_macro(part: &mut Part) {
+        struct Empty {
+            count: u8,
+        }
+        when!(Empty { count: part.size } => part.size += 1);
+    }
+    fails("Frame condition of after_a_field", || after_a_field(&mut Tally::default(), Pair { tally: 1 }));
+    fails("Frame condition of in_else", || in_else(&mut Tally::default(), None));
+    fails("Frame condition of in_a_macro", || in_a_macro(&mut Part { size: 0 }));
+}
+
+#[test]
+fn a_place_is_watched_in_the_builds_that_name_it() {
+    #[pure]
+    fn count(tally: &mut Tally, step: u8) -> usize {
+        #[cfg(not(test))]
+        if tally.missing.is_empty() {
+            tally.missing.push(step);
+        }
+        #[cfg(not(test))]
+        tally.parts.no_such_method();
+        #[cfg(test)]
+        {
+            tally.count += step;
+        }
+        tally.parts.len()
+    }
+    assert_eq!(count(&mut Tally::default(), 0), 0);
+    fails("Frame condition of count", || count(&mut Tally::default(), 1));
+}
+
+#[test]
+fn a_local_macro_can_choose_the_field() {
+    #[pure]
+    fn grow(part: &mut Part) {
+        macro_rules! bump {
+            ($field:ident) => {
+                part.$field += 1
+            };
+        }
+        bump!(size);
+    }
+    fails("Frame condition of grow", || grow(&mut Part { size: 0 }));
+}

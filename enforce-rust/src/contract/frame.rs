@@ -4,26 +4,18 @@
 //! `self` or behind a reference parameter, is saved at entry and compared at the exit, unless it is listed or the body
 //! plainly only reads it.
 
-use super::clause::{Check, Checks, holds_unique, is_usual_method, only_borrows};
-use super::syntax::operators::{block_of, first_of, is_place, past_fields, past_pattern, without_stars};
+use super::clause::{Check, Checks, holds_unique, only_borrows};
+use super::syntax::operators::{first_of, is_place, past_fields, without_stars};
 use super::syntax::{Claim, Clause, text};
+use super::watched::{self, Watched};
 use super::{docs, inputs, runtime};
 use crate::item::{Function, Parameter, is_primitive};
-use crate::token::{self, Concatenate, Kind, Token, at, before, find_name, has, is_macro_call, is_name, past_function};
+use crate::token::{self, Concatenate, Token, at, before, has, is_macro_call, is_name, past_function};
 use crate::weave::local;
 use enforce_runtime::Obligation;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Error;
-
-/// A place that the body names and may not change.
-struct Watched {
-    path: Vec<Token>,
-    /// Whether the body may change it other than by the `calls`, and other than through a `Cell`.
-    may_be_written: bool,
-    /// The methods without arguments that the body calls on it. If it cannot be compared, they must take `&self`.
-    calls: Vec<Token>,
-}
 
 /// Adds the statements for the exit to `code`. Those for the entry go to `checks`.
 pub fn check(
@@ -51,7 +43,7 @@ pub fn check(
     }
 
     for parameter in inputs(function) {
-        let Some(root) = parameter.pattern.last().filter(|root| root.is_word()) else { continue };
+        let Some(root) = parameter.pattern.last().filter(|root| root.is_word() && !root.is("_")) else { continue };
         let is_unique = match parameter.reference() {
             Some(reference) if !reference.is_unique && (checks.is_const() || is_primitive(reference.to)) => continue,
             Some(reference) => reference.is_unique,
@@ -59,9 +51,7 @@ pub fn check(
             None => continue,
         };
         let is_out_of_reach = parameter.reference().is_none() && !(root.is("self") && function.keeps_pinned_self());
-        let mut watched = Vec::new();
-        find_uses(function.body.inside(), root.text(), is_unique, &mut watched);
-        for mut one in watched {
+        for mut one in watched::find(function.body.inside(), root.text(), is_unique) {
             let path = text(&one.path) + ".";
             if listed.iter().any(|place| path.starts_with(&(text(place) + "."))) {
                 continue;
@@ -140,18 +130,19 @@ fn watch(
     let (conditions, description) =
         (check.and_then(), format!("`{name}` changed under {}", docs::statement(check.clause)));
     checks.read_at_exit.extend(quote!(#root));
+    let exists = watched.condition();
     if checks.is_const() {
         let fail = checks.fail(check, &description, quote!(), &[]);
-        checks.at_entry.extend(quote!(let #saved = #place;));
-        return quote!(if #conditions #saved != #place { #fail });
+        checks.at_entry.extend(quote!(#exists let #saved = #place;));
+        return quote!(#exists if #conditions #saved != #place { #fail });
     }
 
     let is_shared = !watched.may_be_written && watched.calls.is_empty();
     let save = if is_shared { quote!(saved_if_shared) } else { quote!(saved) };
     let save = quote!(#runtime::watch(&#place).#save());
     checks.at_entry.extend([match watched.may_be_written {
-        true => quote_spanned!(span=> ::enforce::runtime::contract::must_compare(&#place);),
-        false => watched.calls.iter().map(|call| trial(&place, call)).concatenate(),
+        true => quote_spanned!(span=> #exists ::enforce::runtime::contract::must_compare(&#place);),
+        false => watched.calls.iter().map(|(condition, method)| trial(condition, &place, method)).concatenate(),
     }]);
     let (before, now, mut masks) = (local("before"), local("now"), TokenStream::new());
     for inner in listed {
@@ -159,12 +150,12 @@ fn watch(
             masks.extend([mask(checks, check.clause, &inner[path.len()..])]);
         }
     }
-    checks.at_entry.extend(quote!(let mut #saved = (#conditions true).then(|| #save);));
+    checks.at_entry.extend(quote!(#exists let mut #saved = (#conditions true).then(|| #save);));
     let values = [quote!(#runtime::probe(&#place).shown()), quote!(#runtime::probe(#before).shown())];
     let fail =
         checks.fail(check, &description, quote!(__fail), &[(&name, &values[0]), (&format!("old({name})"), &values[1])]);
     quote! {
-        if let ::core::option::Option::Some(#saved) = &mut #saved {
+        #exists if let ::core::option::Option::Some(#saved) = &mut #saved {
             if let ::core::option::Option::Some(#before) = #saved.change(&#place, |#before, #now| { #masks }) { #fail }
         }
     }
@@ -194,65 +185,6 @@ fn mask(checks: &mut Checks<'_>, clause: &Clause, steps: &[Token]) -> TokenStrea
 }
 
 /// A call that never runs, and compiles only if `place` can be compared or the method takes `&self`.
-fn trial(place: &TokenStream, method: &Token) -> TokenStream {
-    quote_spanned!(Span::mixed_site().located_at(method.span())=> if false { let _ = ::enforce::__probe(&#place).access().#method(); })
-}
-
-fn find_uses(tokens: &[Token], root: &str, is_unique: bool, watched: &mut Vec<Watched>) {
-    let mut place = 0;
-    while place < tokens.len() {
-        let mut next = past_function(tokens, place).unwrap_or(place + 1);
-        find_uses(tokens[place].inside(), root, is_unique, watched);
-        let is_let = tokens[place].is("let") && matches!(before(tokens, place), " " | ";" | "{");
-        if (is_let || tokens[place].is("for"))
-            && let value = past_pattern(tokens, place)
-            && find_name(&tokens[place..value], root).is_some()
-        {
-            // Past the value that is bound, the name is another variable's.
-            let end = if is_let { first_of(tokens, value, &[";"]) } else { block_of(tokens, place).max(value) };
-            find_uses(&tokens[value..end], root, is_unique, watched);
-            place = if is_let { tokens.len() } else { end + 1 };
-            continue;
-        }
-        if tokens[place].is(root) && is_name(tokens, place) && !matches!(at(tokens, next), ":") {
-            next = past_fields(tokens, place);
-            let path = &tokens[place..next];
-            let known = watched.iter().position(|one| text(&one.path) == text(path)).unwrap_or_else(|| {
-                watched.push(Watched { path: path.to_vec(), may_be_written: false, calls: Vec::new() });
-                watched.len() - 1
-            });
-            match &tokens[next..] {
-                _ if !is_unique || is_read(tokens, place, next) => {}
-                [dot, method, arguments, ..] if dot.is(".") && arguments.is("(") && arguments.inside().is_empty() => {
-                    watched[known].calls.push(method.clone());
-                }
-                _ => watched[known].may_be_written = true,
-            }
-        }
-        place = next;
-    }
-}
-
-/// Whether the place from `start` to `end` is plainly only read.
-fn is_read(tokens: &[Token], start: usize, mut end: usize) -> bool {
-    while at(tokens, end) == "[" {
-        end = past_fields(tokens, end);
-    }
-    let is_operator = |text: &str| {
-        matches!(text, "==" | "!=" | "<" | "<=" | ">" | ">=" | "+" | "-" | "/" | "%" | "||" | "as" | "if" | "while")
-    };
-    let is_assignment = tokens
-        .get(end)
-        .is_some_and(|next| next.kind() == Kind::Mark && next.text().ends_with('=') && !is_operator(next.text()));
-    match (before(tokens, start), at(tokens, end)) {
-        (_, ".") => {
-            is_usual_method(at(tokens, end + 1))
-                && !matches!(at(tokens, end + 1), "all" | "any" | "count" | "sum" | "last")
-        }
-        (_, "(") | ("mut", _) => false,
-        (_, "as") if matches!(at(tokens, end + 1), "*" | "&" | "_") => false,
-        (earlier, later) => {
-            !is_assignment && (earlier == "&" || is_operator(earlier) || is_operator(later) || later == "*")
-        }
-    }
+fn trial(condition: &TokenStream, place: &TokenStream, method: &Token) -> TokenStream {
+    quote_spanned!(Span::mixed_site().located_at(method.span())=> #condition if false { let _ = ::enforce::__probe(&#place).access().#method(); })
 }

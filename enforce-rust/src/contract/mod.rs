@@ -11,6 +11,7 @@ mod recursion;
 pub mod syntax;
 pub(crate) mod traits;
 mod validate;
+mod watched;
 
 pub(crate) use advice::advice;
 pub(crate) use invariant::TypeContract;

@@ -5,9 +5,9 @@
 use super::old::outside_old;
 use super::reentry::is_usual_method;
 use crate::contract::syntax::operators::{first_of, past_closure_head, past_fields, past_pattern};
-use crate::contract::syntax::text;
+use crate::contract::syntax::{scope, text};
 use crate::item::{Function, Parameter, is_standard};
-use crate::token::{Kind, Token, at, before, find_name, has, is_macro_call, is_name, past_function};
+use crate::token::{Kind, Token, at, before, has, is_macro_call, is_name, past_function};
 
 /// Whether a parameter is still there at the exit, as it was at entry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,10 +19,14 @@ pub enum Fate {
 
 /// Whether the body moves or copies a part of `name` that `clause` reads.
 pub fn fate(function: &Function, parameter: &Parameter, name: &str, clause: &[Token]) -> Fate {
-    let (is_standard, is_boxed) = (is_standard(&parameter.ty), function.signature.is_boxed);
+    let is_standard = is_standard(&parameter.ty);
     let is_collection = is_standard && !matches!(at(&parameter.ty, 0), "Option" | "Result");
-    let mut search = Search { name, is_standard, is_collection, is_boxed, limit: Fate::Goes, uses: Vec::new() };
-    search.read(function.body.inside(), false);
+    let mut search = Search { name, is_standard, is_collection, limit: Fate::Goes, uses: Vec::new() };
+    let body = function.body.inside();
+    // `async_trait` begins a body by binding each parameter again.
+    let is_rebinding = |five: &[Token]| five.iter().map(Token::text).eq(["let", name, "=", name, ";"]);
+    let rebinding = body.windows(5).position(is_rebinding).filter(|_| function.signature.is_boxed);
+    search.read(&body[rebinding.map_or(0, |start| start + 5)..], false, false);
     let (mut fate, mut needs_value) = (Fate::Stays, function.signature.constness.is_some());
     outside_old(clause, &mut |tokens, place| {
         if tokens[place].is(name) && is_name(tokens, place) {
@@ -48,7 +52,6 @@ struct Search<'a> {
     is_standard: bool,
     /// Whether the methods that consume it are all known.
     is_collection: bool,
-    is_boxed: bool,
     /// The most that a use can show here. A macro may do anything with its tokens.
     limit: Fate,
     uses: Vec<Use>,
@@ -63,44 +66,32 @@ struct Use {
 }
 
 impl Search<'_> {
-    /// Reads as far as the name may still mean the parameter.
-    fn read(&mut self, tokens: &[Token], is_captured: bool) {
-        let (mut place, mut end, mut is_moving, mut is_matched) = (0, tokens.len(), is_captured, false);
-        let binds = |pattern: &[Token]| find_name(pattern, self.name).is_some();
-        while place < end {
+    fn read(&mut self, tokens: &[Token], is_captured: bool, is_in_macro: bool) {
+        let (mut place, mut is_moving, mut is_matched) = (0, is_captured, false);
+        let hidden = scope::hidden(tokens, self.name, is_in_macro);
+        while place < tokens.len() {
             let mut next = place + 1;
             match tokens[place].text() {
-                "let"
-                    if self.is_boxed
-                        && (at(tokens, place + 1), at(tokens, place + 2), at(tokens, place + 3))
-                            == (self.name, "=", self.name) =>
-                {
-                    next += 3
-                }
                 "let" | "for" => {
                     next = past_pattern(tokens, place);
                     let pattern = &tokens[place + 1..next];
                     is_matched = first_of(pattern, 0, &["(", "[", "{", "", "_", "ref"]) < first_of(pattern, 0, &[":"]);
-                    if binds(pattern) {
-                        end = end.min(first_of(tokens, next, &[";", "{"]));
-                    }
                 }
                 "|" if matches!(before(tokens, place), " " | "," | "=" | "move") => {
-                    next = past_closure_head(tokens, place);
-                    end = if binds(&tokens[place..next]) { place } else { end };
+                    next = past_closure_head(tokens, place)
                 }
                 "move" => is_moving = true,
                 "," | ";" => (is_moving, is_matched) = (is_captured, false),
                 "fn" | "#" => next = past_function(tokens, place).unwrap_or(next),
+                _ if hidden[place] => {}
                 _ if is_macro_call(tokens, place) && !is_moving && !tokens[place].is("vec") => {
                     next += 2;
                     if !only_formats(tokens[place].text()) {
                         let limit = std::mem::replace(&mut self.limit, Fate::MayGo);
-                        self.read(tokens[place + 2].inside(), false);
+                        self.read(tokens[place + 2].inside(), false, true);
                         self.limit = limit;
                     }
                 }
-                _ if binds(&tokens[place..next]) && is_in_arm_pattern(tokens, place) => end = place,
                 word if word == self.name && is_name(tokens, place) => {
                     next = past_fields(tokens, place);
                     let is_matched = before(tokens, place) == "match" || is_matched && before(tokens, place) == "=";
@@ -113,15 +104,11 @@ impl Search<'_> {
                     };
                     self.uses.push(Use { path: text(&tokens[place..next]) + ".", fate, is_consumed: consumes(method) });
                 }
-                _ => self.read(tokens[place].inside(), is_moving),
+                _ => self.read(tokens[place].inside(), is_moving, false),
             }
             place = next;
         }
     }
-}
-
-fn is_in_arm_pattern(tokens: &[Token], place: usize) -> bool {
-    at(tokens, first_of(tokens, place + 1, &["=>", ",", ";", "{"])) == "=>" && before(tokens, place) != "=>"
 }
 
 /// Whether the place from `start` to `end` is used by value. As an operand of arithmetic, a number is not.

@@ -2,6 +2,7 @@
 
 mod condition;
 pub(crate) mod operators;
+pub(super) mod scope;
 mod text;
 
 pub(crate) use condition::quantified;

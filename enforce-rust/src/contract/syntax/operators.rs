@@ -203,7 +203,7 @@ pub fn block_of(tokens: &[Token], keyword: usize) -> usize {
 pub fn past_fields(tokens: &[Token], start: usize) -> usize {
     let mut end = start + 1;
     while at(tokens, end) == "." && end + 1 < tokens.len() && !matches!(at(tokens, end + 2), "(" | "::") {
-        if tokens[end + 1].is("await") {
+        if matches!(tokens[end + 1].text(), "await" | "$") {
             break;
         }
         end += 2;
