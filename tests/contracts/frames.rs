@@ -315,3 +315,14 @@ fn a_local_macro_can_choose_the_field() {
     }
     fails("Frame condition of grow", || grow(&mut Part { size: 0 }));
 }
+
+#[test]
+fn a_parameter_may_be_a_pattern() {
+    #[assignable(*left)]
+    fn add((left, _): &mut (u8, u8), &Part { size }: &Part, &part: &Part) {
+        *left += size + part.size;
+    }
+    let mut pair = (1, 0);
+    add(&mut pair, &Part { size: 2 }, &Part { size: 3 });
+    assert_eq!(pair, (6, 0));
+}

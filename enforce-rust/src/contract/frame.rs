@@ -42,21 +42,27 @@ pub fn check(
         checks.at_entry.extend([quote!(if false { let _ = &#named; })]);
     }
 
-    for parameter in inputs(function) {
-        let Some(root) = parameter.pattern.last().filter(|root| root.is_word() && !root.is("_")) else { continue };
+    for (parameter, root) in roots(function) {
+        let is_whole = root.is("self") || parameter.name().is_some();
         let is_unique = match parameter.reference() {
-            Some(reference) if !reference.is_unique && (checks.is_const() || is_primitive(reference.to)) => continue,
+            Some(reference)
+                if !reference.is_unique && (checks.is_const() || !is_whole || is_primitive(reference.to)) =>
+            {
+                continue;
+            }
             Some(reference) => reference.is_unique,
             None if holds_unique(&parameter.ty) => true,
             None => continue,
         };
-        let is_out_of_reach = parameter.reference().is_none() && !(root.is("self") && function.keeps_pinned_self());
+        let is_out_of_reach =
+            !is_whole || parameter.reference().is_none() && !(root.is("self") && function.keeps_pinned_self());
         for mut one in watched::find(function.body.inside(), root.text(), is_unique) {
             let path = text(&one.path) + ".";
             if listed.iter().any(|place| path.starts_with(&(text(place) + "."))) {
                 continue;
             } else if function.lends(parameter) || is_out_of_reach {
                 let why = match is_out_of_reach {
+                    true if !is_whole => format!("`{}` is only a part of a parameter", root.text()),
                     true => format!("`{}` holds a `&mut` inside another type", root.text()),
                     false => format!("`{}` may return a borrow of `{}`", checks.name, root.text()),
                 };
@@ -68,10 +74,24 @@ pub fn check(
             // The trial calls are not in an `unsafe` block.
             one.may_be_written |= !one.calls.is_empty()
                 && (function.signature.has_qualifier("unsafe") || has(function.body.inside(), "unsafe"));
-            code.extend([watch(checks, &check, root, &one, &listed)]);
+            code.extend([watch(checks, &check, &root, &one, &listed)]);
         }
     }
     Ok(())
+}
+
+/// Each name that a parameter binds, except the copies that a `&` pattern makes.
+fn roots(function: &Function) -> Vec<(&Parameter, Token)> {
+    let mut roots = Vec::new();
+    if let Some(receiver) = function.signature.receiver() {
+        roots.push((receiver, Token::new(function.self_alias())));
+    }
+    for parameter in function.signature.parameters().iter().filter(|one| at(&one.pattern, 0) != "&") {
+        for name in parameter.names() {
+            roots.push((parameter, Token::new(name)));
+        }
+    }
+    roots
 }
 
 /// A call such as `self.cache.get(key)` is taken for a read by its name. So where no frame lists the place, the body

@@ -58,4 +58,7 @@ impl Weigh for Cell {
     weightless!();
 }
 
+#[assignable(*left)]
+pub fn taken_apart((left, right): &mut (u8, u8)) { *right = *left; }
+
 fn main() {}
