@@ -3,10 +3,13 @@
 use crate::import::tokens::{Kind, MOST_NESTING, Token, Tokens};
 use crate::import::{Read, refuse};
 use crate::text::quoted;
+use enforce_compiler::Span;
 use rustc_hash::FxHashMap;
 
 /// Tokens that the macros of a file may stand for.
 const MOST_TOKENS: usize = 1 << 21;
+
+const PREPROCESS: &str = "run the file through `cpp -P` first";
 
 #[derive(Default)]
 pub struct Macros<'s> {
@@ -33,10 +36,21 @@ impl<'s> Macros<'s> {
                 self.definitions
                     .insert(name.text, (!has_parameters && self.open_conditions == 0).then(|| body.to_vec()));
             }
+            [word, name] if word.text == "undef" && self.open_conditions > 0 => {
+                self.definitions.entry(name.text).and_modify(|body| *body = None);
+            }
             [word, name] if word.text == "undef" => _ = self.definitions.remove(name.text),
             [word, ..] if word.text.starts_with("if") => self.open_conditions += 1,
             [word, ..] if word.text == "endif" => self.open_conditions = self.open_conditions.saturating_sub(1),
             _ => {}
+        }
+    }
+
+    /// Refuses a claim that the preprocessor may leave out.
+    pub fn check_unconditional(&self, claim: Span) -> Read<()> {
+        match self.open_conditions {
+            0 => Ok(()),
+            _ => refuse(claim, "this claim depends on an `#if`", PREPROCESS),
         }
     }
 
@@ -60,7 +74,7 @@ impl<'s> Macros<'s> {
             Some(Some(body)) => body.clone(),
             Some(None) => {
                 let message = format!("the macro {} has parameters, or depends on an `#if`", quoted(token.text));
-                return refuse(token.span, message, "run the file through `cpp -P` first");
+                return refuse(token.span, message, PREPROCESS);
             }
         };
         self.made += 1 + body.iter().map(|inner| 1 + inner.text.len() / 8).sum::<usize>();

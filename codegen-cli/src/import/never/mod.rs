@@ -30,6 +30,7 @@ pub fn import(job: &Job<'_>) -> Read<Vec<Property>> {
             macros.directive(&mut tokens, job.text);
         } else if tokens.eat("never") {
             check_count(properties.len(), keyword.span)?;
+            macros.check_unconditional(keyword.span)?;
             let name = if tokens.peek().kind == Kind::Word { tokens.bump().text } else { job.name };
             let start = tokens.at;
             tokens.skip();

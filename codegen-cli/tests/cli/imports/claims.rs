@@ -43,6 +43,8 @@ fn what_a_monitor_cannot_do_is_refused_at_its_line() {
     refused("never {\n goto out }", &["no label `out`", "a.pml:2:7"]);
     refused("never { a; x: goto y; y: goto x }", &["go round for ever"]);
     refused("#define f(x) x\nnever { f(a) }", &["has parameters", "a.pml:2:9"]);
+    refused("#if 0\nnever { a; b }\n#endif\nnever { a; a }", &["depends on an `#if`", "a.pml:2:1"]);
+    refused("#define a b\n#if 0\n#undef a\n#endif\nnever { a; a }", &["depends on an `#if`", "a.pml:5:9"]);
     refused("ltl p { [] a }", &["no never claim", "--ltl"]);
     let doubling: String = (1..60).map(|level| format!("#define m{level} m{0} && m{0}\n", level - 1)).collect();
     refused(&format!("{doubling} never {{ m59 }}"), &["macros here"]);
