@@ -43,7 +43,8 @@ pub enum Kind {
 
 pub const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
-/// From the loosest to the tightest. UPPAAL's words bind more loosely than its symbols.
+/// From the loosest to the tightest. UPPAAL's words bind more loosely than its symbols in its older versions, and as they
+/// do in its newer ones. Only what both read alike is taken.
 const LEVELS: [&[&str]; 15] = [
     &["<==>", "<=!=>"],
     &["==>", "<==", "imply"],
@@ -61,7 +62,7 @@ const LEVELS: [&[&str]; 15] = [
     &["+", "-"],
     &["*", "/", "%"],
 ];
-const AFTER_NOT: usize = 4;
+const FIRST_SYMBOL: usize = 4;
 
 impl Tokens<'_> {
     pub fn expression(&mut self, dialect: Dialect) -> Read<Expr> {
@@ -92,7 +93,14 @@ impl Tokens<'_> {
             let mut left = tokens.operand(dialect)?;
             while let Some((symbol, level)) = tokens.operator(dialect).filter(|&(_, level)| level >= loosest) {
                 tokens.bump();
-                let right = tokens.climb(level + usize::from(!matches!(symbol, "==>" | "imply")), dialect)?;
+                let right = match symbol {
+                    "==>" => tokens.climb(level, dialect)?,
+                    "and" => tokens.climb(FIRST_SYMBOL + 1, dialect)?,
+                    _ => tokens.climb(level + 1, dialect)?,
+                };
+                if let ("and", Some(("||", _))) | ("||", Some(("and", _))) = (symbol, tokens.operator(dialect)) {
+                    return tokens.disputed(symbol, start);
+                }
                 let is_logical = dialect == Dialect::Jml;
                 let kind = match (symbol, left.kind) {
                     ("&&" | "and", Kind::All(mut all)) => Kind::All({
@@ -114,6 +122,13 @@ impl Tokens<'_> {
         })
     }
 
+    /// Refuses the next operator, which comes after `first` in what begins at `start`.
+    fn disputed<T>(&self, first: &str, start: Span) -> Read<T> {
+        let next = self.peek();
+        let message = format!("UPPAAL's versions differ on whether `{first}` or `{}` binds more tightly", next.text);
+        refuse(Span { start: start.start, end: next.span.end }, message, "add parentheses")
+    }
+
     fn operand(&mut self, dialect: Dialect) -> Read<Expr> {
         let token = self.peek();
         let mut prefixed = |level| {
@@ -122,7 +137,10 @@ impl Tokens<'_> {
         };
         let kind = match token.text {
             "!" => Kind::Not(prefixed(LEVELS.len())?),
-            "not" if dialect == Dialect::Uppaal => Kind::Not(prefixed(AFTER_NOT)?),
+            "not" if dialect == Dialect::Uppaal => match (prefixed(LEVELS.len())?, self.operator(dialect)) {
+                (_, Some((_, FIRST_SYMBOL..))) => return self.disputed("not", token.span),
+                (operand, _) => Kind::Not(operand),
+            },
             "+" => prefixed(LEVELS.len())?.kind,
             "-" => {
                 Kind::Binary("-", Box::new(Expr { kind: Kind::Number(0), span: token.span }), prefixed(LEVELS.len())?)

@@ -72,7 +72,7 @@ fn edges_that_overlap_are_all_taken() {
 
 #[test]
 fn selections_channel_arrays_directions_and_shared_variables() {
-    let lock = template("Lock", &["A", "B"], &["A>B;go[i]?;on and not level > 3;n = i;i : id_t", "B>A;go[n]!"]);
+    let lock = template("Lock", &["A", "B"], &["A>B;go[i]?;on and not (level > 3);n = i;i : id_t", "B>A;go[n]!"]);
     let both = model(&(lock + &template("Other", &["A"], &["A>A;a!;;level++"])));
     let run = |trace: &str| verdicts("m.xml", &both, "--template Lock --accepting A", &format!("event,level/{trace}"));
     assert_eq!([run("go[1]?,3/go[1]!,9/go[0]?,0/go[1]!,0"), run("go[0]?,4")], ["phpv", "v"]);
@@ -80,6 +80,22 @@ fn selections_channel_arrays_directions_and_shared_variables() {
     let shared =
         model(&(template("Property", &["A"], &["A>A;a?;x < 1"]) + &template("Run", &["A"], &["A>A;a!;;x = 0"])));
     convert("m.xml", &shared, "").refused(&["other processes change `x`"]);
+}
+
+#[test]
+fn words_and_symbols_mix_only_where_every_version_reads_them_alike() {
+    let guarded = |guard: &str| one(&["A"], &[&format!("A>A;a?;{guard};n++")]);
+    for (guard, expected) in [
+        ("n == 0 && not on or n == 1", "vv"),
+        ("not on and n == 1 or n == 0", "hv"),
+        ("on and on && n == 0 or not on", "hv"),
+        ("n == 1 imply on imply n == 1", "vv"),
+    ] {
+        assert_eq!(verdicts("m.xml", &guarded(guard), "", "event/a/a"), expected, "{guard}");
+    }
+    for guard in ["not on && n == 1", "not n > 1", "on || n == 1 and n == 2", "on and on && n == 1 || n == 2"] {
+        convert("m.xml", &guarded(guard), "").refused(&["versions differ", "parentheses", "m.xml:3:"]);
+    }
 }
 
 #[test]
