@@ -49,6 +49,10 @@ impl Candidate {
         self.first_missing(columns).is_none()
     }
 
+    pub fn looks_like_json(&self) -> bool {
+        self.titles.first().is_some_and(|first| first.starts_with("{\""))
+    }
+
     fn first_missing<'c>(&self, columns: &'c [Column]) -> Option<&'c Column> {
         let missing = columns.iter().zip(&self.matches).find(|(column, found)| column.essential && found.is_empty());
         missing.map(|(column, _)| column).or(columns.first().filter(|_| self.likeness().0 == 0))

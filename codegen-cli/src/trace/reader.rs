@@ -108,6 +108,10 @@ impl Reader {
             window.consume(length, 1);
         }
         let (best, line) = best.ok_or_else(|| Error::new("the trace has no header"))?;
+        if best.looks_like_json() {
+            let message = format!("line {line} is JSON, but the first line is not");
+            return Err(Error::new(message).help("JSON Lines have no title: each line must be one whole object"));
+        }
         best.into_table(columns).map_err(|error| error.at_line(line))
     }
 

@@ -135,6 +135,8 @@ fn nested_json_fields_are_reached_by_dotted_path() {
 
 #[test]
 fn bad_json_is_refused_with_its_line() {
+    let banner = "Starting\n{\"event\":\"open\",\"user\":\"a\"}\n";
+    monitor(SESSION, banner, "").refused(&["line 2 is JSON, but the first line is not"]);
     let good = "{\"event\":\"open\",\"user\":\"a\"}\n";
     monitor(SESSION, format!("{good}{{\"event\":\"open\",\"us"), "").refused(&["line 2", "not a JSON object"]);
     monitor(SESSION, format!("[{good}]"), "").refused(&["JSON array", "jq"]);
