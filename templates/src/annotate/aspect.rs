@@ -146,7 +146,7 @@ fn advise(plan: &Plan, number: usize, sites: &BTreeMap<String, Site>, class: Opt
         let pointcut = is_identifier(method).then(|| format!("execution(* {class}.{method}(..))"));
         pointcut.ok_or_else(|| Refusal::spec(event.span, message(), "name one with `from \"NAME\"`"))
     };
-    let (mut parts, mut formals) = (Vec::new(), Vec::from_iter(site.formals.clone()));
+    let mut parts = Vec::new();
     if let Some(class) = class {
         match method_of(plan, number) {
             Some(method) => parts.push(execution(method)?),
@@ -158,8 +158,6 @@ fn advise(plan: &Plan, number: usize, sites: &BTreeMap<String, Site>, class: Opt
                 }
             }
         }
-        parts.push("this(self)".into());
-        formals.push(format!("{class} self"));
     } else if site.at.is_none() {
         let help = format!("give `--class NAME`, or `--pointcuts FILE` with a table `[{function}]` that has `at`");
         return refuse(format!("nothing says which join points are the event `{}`", event.name), help);
@@ -212,15 +210,14 @@ fn advise(plan: &Plan, number: usize, sites: &BTreeMap<String, Site>, class: Opt
         }
         let calls = arguments.iter().any(|argument| argument.text.contains('('));
         let returning = returning.filter(|_| arguments.iter().all(|argument| argument.origin != "result")).cloned();
-        advice.push(Advice {
-            event: number,
-            on,
-            pointcut: parts.join(" && "),
-            formals: formals.clone(),
-            arguments,
-            returning,
-            calls,
-        });
+        let (mut pointcut, mut formals) = (parts.join(" && "), Vec::from_iter(site.formals.clone()));
+        // A static method has no object, so one is asked for only where it is read or has the monitor.
+        let reads_self = arguments.iter().flat_map(|argument| names(&argument.text)).any(|(_, name)| name == "self");
+        if let Some(class) = class.filter(|_| reads_self || bound.contains(&"self") || !plan.has_keys()) {
+            pointcut += " && this(self)";
+            formals.push(format!("{class} self"));
+        }
+        advice.push(Advice { event: number, on, pointcut, formals, arguments, returning, calls });
     }
     Ok(advice)
 }

@@ -12,6 +12,8 @@ fn aspects_catch_an_unsafe_iterator_refuse_a_call_and_delay_one() {
     let folder = folder
         .and("guarded.enf", guarded.replace("/// Writes", "// Writes"))
         .and("guarded.toml", "[write]\nat = 'args(bytes)'\n")
+        .and("once.enf", "property Thread(voucher: str) { event redeem(voucher); never redeem redeem; }")
+        .and("once.toml", "[redeem]\nat = 'args(voucher)'\n")
         .and(
             "paced.enf",
             "property Paced { event flash; require always (count[..200ms](flash) <= 1); enforce delay; }",
@@ -24,6 +26,7 @@ fn aspects_catch_an_unsafe_iterator_refuse_a_call_and_delay_one() {
         "iterators.enf --pointcuts iterators.toml",
         "guarded.enf --class bank.Card --pointcuts guarded.toml",
         "card.jtpl --class bank.Card",
+        "once.enf --class bank.Till --pointcuts once.toml",
         "paced.enf --pointcuts paced.toml",
     ] {
         folder.run(&format!("gen {options} --lang aspectj --out generated")).fine();
@@ -39,7 +42,8 @@ fn aspects_catch_an_unsafe_iterator_refuse_a_call_and_delay_one() {
     assert!(shop.err.contains("UnsafeIter") && shop.err.contains("Shop.java:21"), "{}", shop.err);
     assert_eq!(
         tool(&folder, &format!("java -cp woven:{RUNTIME} bank.Till")).fine(),
-        "begin passes\nanother card passes\nwrite passes\ntoo much throws ViolationException\nenough passes\nwaited true\n"
+        "begin passes\nanother card passes\nwrite passes\ntoo much throws ViolationException\nenough passes\n\
+         voucher passes\nagain throws ViolationException\nwaited true\n"
     );
 }
 

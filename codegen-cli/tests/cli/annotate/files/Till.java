@@ -3,6 +3,9 @@ public class Till {
     static void flash() {
     }
 
+    static void redeem(String voucher) {
+    }
+
     static void attempt(String name, Runnable action) {
         try {
             action.run();
@@ -20,6 +23,8 @@ public class Till {
         attempt("write", () -> one.write(60));
         attempt("too much", () -> one.write(41));
         attempt("enough", () -> one.write(40));
+        attempt("voucher", () -> redeem("a"));
+        attempt("again", () -> redeem("a"));
 
         long start = System.nanoTime();
         flash();
