@@ -49,6 +49,7 @@ class Weaver(Generic[M]):
 
         The event's parameters come from the function's of the same names, or from `values`: functions whose own
         parameters do. After a return, `ret` is the result. A call that is refused raises `Refused`.
+        Whatever the function raises is `err` and `done`, a cancellation too.
         """
         wanted = [name for name in inspect.signature(method).parameters if name != "self"]
         sources = {name: list(inspect.signature(value).parameters) for name, value in values.items()}
@@ -94,7 +95,7 @@ class Weaver(Generic[M]):
                     turn.result()
                 try:
                     result = arguments["ret"] = function(*args, **kwargs)
-                except Exception:
+                except BaseException:
                     if on in ("err", "done"):
                         feed(arguments)
                     raise
@@ -109,7 +110,7 @@ class Weaver(Generic[M]):
                     await asyncio.wrap_future(turn)
                 try:
                     result = arguments["ret"] = await function(*args, **kwargs)
-                except Exception:
+                except BaseException:
                     if on in ("err", "done"):
                         feed(arguments)
                     raise
