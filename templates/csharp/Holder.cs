@@ -39,7 +39,7 @@ namespace Enforce
                 EmitOutput(Fate.Released, number, lane.values, payload, 0);
                 return;
             }
-            var held = new Held<T> { payload = payload, number = number, letter = letter, place = inputs };
+            var held = new Held<T>(payload, number, letter, inputs);
             DropHopeless(lane);
             Fate fate = Admit(lane, held);
             if (fate == Fate.Hopeless && isTransaction)

@@ -7,7 +7,7 @@ namespace Enforce
     internal sealed class Identity : WeakReference
     {
         /// <summary>What each index of a monitor has under it.</summary>
-        public object[] filed;
+        public object[] filed = null;
 
         public Identity(object target) : base(target)
         {

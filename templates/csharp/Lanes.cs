@@ -17,9 +17,19 @@ namespace Enforce
     /// <summary>An event in a queue. A prospect says what can come of the queue from there on.</summary>
     internal sealed class Held<T>
     {
-        public T payload;
-        public int number, letter, prospect, trial, hopeless;
-        public long place, date;
+        public readonly T payload;
+        public readonly int number, letter;
+        public readonly long place;
+        public int prospect = 0, trial = 0, hopeless = 0;
+        public long date = 0;
+
+        public Held(T payload, int number, int letter, long place)
+        {
+            this.payload = payload;
+            this.number = number;
+            this.letter = letter;
+            this.place = place;
+        }
     }
 
     internal sealed class Lane<S, T> : AgendaItem
@@ -32,7 +42,7 @@ namespace Enforce
         public long latest;
         /// <summary>The queue starts at the head. What is before that has gone out.</summary>
         public readonly List<Held<T>> queue = new List<Held<T>>();
-        public int head, dated;
+        public int head = 0, dated = 0;
 
         public int Length() => queue.Count - head;
 

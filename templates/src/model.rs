@@ -123,10 +123,7 @@ impl Module {
         let (name, package, folder) = (parts[parts.len() - 1].clone(), parts.join("."), parts.join("/"));
         let mut module = Module { name, package, folder, uses: BTreeSet::new(), properties: Vec::new() };
 
-        let (mut reserved, mut types, mut methods) = (Scope::default(), Scope::default(), Scope::default());
-        reserved.reserve(&plain, "type");
-        let is_free = |words: &str| !reserved.has(&plain.fill("name.type", words, &[]));
-        let names: Vec<_> = plans.iter().map(|plan| types.distinct(&plan.name, is_free)).collect();
+        let (names, mut methods) = (module.type_names(&target.syntax, plans), Scope::default());
         // Where a method's name has its property's in it, they all share one scope.
         let shares_methods = target.syntax.form("name.method").contains("{property}");
         names.iter().for_each(|words| methods.reserve(&module.printer_for(&target.syntax, words), "method"));
@@ -144,6 +141,20 @@ impl Module {
         }
         module.uses = module.properties.iter().flat_map(|property| &property.uses).copied().collect();
         if errors.is_empty() { Ok(module) } else { Err(errors) }
+    }
+
+    /// The words of each property's type. It also reserves longer names, such as its constructor's, so the shortest go first.
+    fn type_names(&self, syntax: &Syntax, plans: &[&Plan]) -> Vec<String> {
+        let (plain, mut reserved, mut types) =
+            (Printer { syntax, common: Vec::new() }, Scope::default(), Scope::default());
+        let (mut order, mut names) = (Vec::from_iter(plans.iter().enumerate()), vec![String::new(); plans.len()]);
+        order.sort_by_key(|(_, plan)| words(&plan.name).replace('_', "").len());
+        reserved.reserve(&plain, "type");
+        for (number, plan) in order {
+            names[number] = types.distinct(&plan.name, |words| !reserved.has(&plain.fill("name.type", words, &[])));
+            reserved.reserve(&self.printer_for(syntax, &names[number]), "type");
+        }
+        names
     }
 
     pub fn printer<'a>(&self, syntax: &'a Syntax, property: Option<&Property>) -> Printer<'a> {

@@ -50,6 +50,8 @@ pub(crate) struct Settings {
     pub title: String,
     pub supports: Vec<String>,
     pub most_table_entries: usize,
+    /// The most values that a method can be given, where each number counts as two.
+    pub most_arguments: Option<usize>,
     /// Whether a `str` variable is a copy, in room of a fixed size.
     #[serde(default)]
     pub copies_text: bool,

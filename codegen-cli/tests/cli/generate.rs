@@ -61,6 +61,20 @@ fn what_a_language_lacks_is_refused_by_name() {
 }
 
 #[test]
+fn java_refuses_more_values_than_a_method_can_take() {
+    let signals = String::from_iter((0..126).map(|number| format!("signal s{number}: f64; ")));
+    let folder = Folder::with_spec(format!("property P {{ {signals} require always s0 < 1.0; }}"));
+    folder.run("gen spec.enf --lang java --out .").refused(&["more than 125 numbers", "generated Java"]);
+}
+
+#[test]
+fn a_module_does_not_hide_one_of_the_languages_own() {
+    let folder = Folder::with_spec(SESSION);
+    assert!(folder.run("gen spec.enf --lang python --package queue --out .").err.contains("queue_"));
+    assert!(folder.run("gen spec.enf --lang c --package sched --out .").err.contains("sched_.h"));
+}
+
+#[test]
 fn a_folder_of_templates_replaces_one_and_a_mistake_names_its_line() {
     let folder = Folder::with_spec(SESSION);
     folder.run("gen spec.enf --lang java --package mine.c --out .");

@@ -57,6 +57,10 @@ impl Language {
 
         let (folder, examples) = (tempfile::tempdir().unwrap(), Path::new(ROOT).join("../examples/languages"));
         shell(folder.path(), &format!("cp \"$ROOT\"/../examples/languages/{}/* . && touch input", self.name));
+        for driver in ["Single", "Direct", "Sliced", "Hold", "Insert", "Shield"] {
+            let options = format!("--lang {} --property {driver} --package only{driver}", self.name);
+            shell(folder.path(), &format!("\"$ENFORCE\" gen \"$ROOT/tests/targets/alone.enf\" {options} --out ."));
+        }
         let printed = self.run(folder.path(), "\"$ROOT/../examples/languages/rules.enf\"", "");
         assert_eq!(printed, fs::read_to_string(examples.join("output.txt")).unwrap());
     }
@@ -78,10 +82,10 @@ fn shell(folder: &Path, script: &str) -> String {
 
 #[test]
 fn c_agrees_under_sanitisers_and_builds_as_cpp_and_for_cortex_m() {
-    let build = "W='-Wall -Wextra -pedantic -Werror' && header=$(ls *.h) \
+    let build = "W='-Wall -Wextra -pedantic -Werror' && headers=$(printf ' -include %s' *.h) \
         && gcc -std=c99 $W -fsanitize=address,undefined -fno-sanitize-recover=all main.c -o main -lm \
-        && g++ -std=c++11 $W -fsyntax-only -x c++ -include $header /dev/null \
-        && arm-none-eabi-gcc -std=c99 $W -mcpu=cortex-m0 -mthumb -Os -c -x c -include $header /dev/null -o arm.o \
+        && g++ -std=c++11 $W -fsyntax-only -x c++ $headers /dev/null \
+        && arm-none-eabi-gcc -std=c99 $W -mcpu=cortex-m0 -mthumb -Os -c -x c $headers /dev/null -o arm.o \
         && if [ -f firmware.c ]; then arm-none-eabi-gcc -std=c99 $W -mcpu=cortex-m0 -mthumb -Os -c firmware.c \
            && ! arm-none-eabi-nm -u firmware.o | grep -v 'mem\\|str\\|__aeabi\\|__gnu'; fi";
     Language { name: "c", tools: &["gcc", "g++", "arm-none-eabi-gcc"], build, run: "./main" }.agrees();
@@ -94,6 +98,16 @@ fn python_agrees() {
 }
 
 #[test]
+fn a_woven_python_call_that_is_cancelled_is_done() {
+    let build = "cp \"$ROOT/tests/targets/cancelled.py\" .";
+    let python = Language { name: "python", tools: &["python3"], build, run: "python3 cancelled.py" };
+    if python.is_installed() {
+        let folder = tempfile::tempdir().unwrap();
+        assert_eq!(python.run(folder.path(), "\"$ROOT/tests/targets/alone.enf\"", ""), "HOLDING\n");
+    }
+}
+
+#[test]
 fn java_agrees() {
     let build = "javac -J-XX:TieredStopAtLevel=1 --release 11 -Xlint:all -Werror -d classes */*.java Main.java";
     Language { name: "java", tools: &["javac", "java"], build, run: "java -cp classes Main" }.agrees();
@@ -101,7 +115,7 @@ fn java_agrees() {
 
 #[test]
 fn typescript_agrees() {
-    let build = "tsc --strict --target es2022 --module nodenext --skipLibCheck --outDir built main.ts";
+    let build = "tsc --strict --target es2022 --module nodenext --skipLibCheck --outDir built main.ts */index.ts";
     Language { name: "typescript", tools: &["tsc", "node"], build, run: "node built/main.js" }.agrees();
 }
 

@@ -21,7 +21,7 @@ mod term;
 use crate::code::{Expr, Function, Statement, Type, live};
 use crate::names::Scope;
 use crate::target::Settings;
-use enforce_compiler::plan::{Mechanism, StoreKind};
+use enforce_compiler::plan::{self, Mechanism, StoreKind};
 use enforce_compiler::{Diagnostic, Plan, limits};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -88,6 +88,12 @@ pub fn lower<'p>(plan: &'p Plan, language: &Settings) -> std::result::Result<Low
     let entries: usize = lowered.tables.iter().map(|table| table.entries.len()).sum();
     if entries > language.most_table_entries {
         return Err(refuse(&format!("room for {entries} numbers in its tables")));
+    }
+    let size = |input: usize| 1 + usize::from(matches!(plan.inputs[input].ty, plan::Type::Int(_) | plan::Type::Float));
+    let events = plan.events.iter().map(|event| event.arguments.iter().map(|one| size(one.input)).sum());
+    let arguments = events.fold(lowered.inputs.keys().copied().map(size).sum(), usize::max);
+    if let Some(most) = language.most_arguments.filter(|&most| arguments > most) {
+        return Err(refuse(&format!("a method that takes more than {} numbers, or {most} other values", most / 2)));
     }
     Ok(lowered)
 }
