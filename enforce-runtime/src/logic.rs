@@ -131,6 +131,12 @@ pub trait Logic: Copy {
         0
     }
 
+    /// Whether a step's arithmetic can fault when every part is settled.
+    #[inline(always)]
+    fn can_fault_when_settled(&self) -> bool {
+        false
+    }
+
     /// The requirement that `part` belongs to.
     fn requirement(&self, part: usize) -> Requirement<'_>;
 

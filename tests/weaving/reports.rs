@@ -112,3 +112,36 @@ fn faulty_arithmetic_is_a_violation_that_says_so() {
     assert!(panic_text(|| share(128, 2)).contains("cause: arithmetic overflow"));
     assert!(panic_text(|| share(1, 0)).contains("cause: division by zero"));
 }
+
+#[test]
+fn a_property_that_can_still_fault_is_not_called_satisfied() {
+    use enforce::{Property, Time, Verdict};
+    enforce::spec! {
+        property Budget {
+            event spend(n: u8), close;
+            var left: u8 = 2;
+            automaton {
+                accepting state Open { spend { left -= n; } close -> Closed; }
+                accepting state Closed { spend, close; }
+            }
+        }
+        property Counted { signal n: u8; require eventually count(8 / n > 3) > 0; }
+        property Nested { signal n: u8; require eventually[..=9s] (8 / n > 3 until[1s..=2s] n > 1); }
+        property Plain { signal n: u8; require eventually 8 / n > 3; }
+    }
+    let (mut open, mut closed) = (Budget::checker(), Budget::checker());
+    assert!(open.step(Budget::spend(1)).is_ok() && closed.step(Budget::close()).is_ok());
+    assert_eq!((open.verdict(), closed.verdict()), (Verdict::Holding, Verdict::Satisfied));
+    assert!(open.step(Budget::spend(2)).is_err());
+
+    macro_rules! verdict_then_fault {
+        ($property:ident) => {{
+            let mut checker = $property::checker();
+            assert!((0..3).all(|second| checker.push($property::tick(2), Time::from_secs(second)).is_ok()));
+            (checker.verdict(), checker.push($property::tick(0), Time::from_secs(3)).is_err())
+        }};
+    }
+    assert_eq!(verdict_then_fault!(Counted), (Verdict::Holding, true));
+    assert_eq!(verdict_then_fault!(Nested), (Verdict::Holding, true));
+    assert_eq!(verdict_then_fault!(Plain), (Verdict::Satisfied, false));
+}

@@ -4,7 +4,7 @@ use super::reach::{Reach, Via};
 use crate::automata::{Automaton, Context, Sized, State};
 use crate::collections::Gather;
 use crate::diagram::{Diagram, Memo};
-use crate::plan::{Deadline, Judgement, Window};
+use crate::plan::{Action, Deadline, Edge, Judgement, Window};
 use enforce_runtime::zone::{Constraint, Zone, union};
 
 /// Makes each step after which acceptance is out of reach a violation that changes nothing, and gives a deadline to
@@ -72,9 +72,13 @@ fn windows(context: &mut Context, clocks: u64, region: Diagram) -> Vec<Window> {
     union.iter().map(window).gather()
 }
 
-/// Finds the clock values at which no continuation can violate or leave acceptance, or come to an `undecided` state.
+/// Finds the clock values at which no continuation can violate, overflow or leave acceptance, or come to an `undecided` state.
 pub fn mark_settled(context: &mut Context, automaton: &mut Automaton, undecided: &[usize]) -> Sized<()> {
-    let mut breaking = context.regions_of(automaton, &|_| true, &|edge| edge.judgement == Judgement::Violates);
+    let can_fault: Vec<_> = context.plan.actions.iter().map(Action::can_fault).gather();
+    let breaks = |edge: Edge| {
+        edge.judgement == Judgement::Violates || edge.action.is_some_and(|action| can_fault[action as usize])
+    };
+    let mut breaking = context.regions_of(automaton, &|_| true, &breaks);
     for (region, state) in breaking.iter_mut().zip(&automaton.states) {
         *region = if state.label.accepting { *region } else { Diagram::TRUE };
     }

@@ -268,7 +268,9 @@ impl Checker<'_> {
             (other, _) => {
                 let help = match (&other, ty) {
                     (Operand::Term(Term { ty: Type::Int(_), .. }), Type::Float) => "convert it with `as f64`",
-                    (Operand::Term(Term { ty: Type::Float, .. }), Type::Int(_)) => "convert the integer with `as f64`",
+                    (Operand::Term(Term { ty: Type::Float, .. }), Type::Int(_)) => {
+                        "an `f64` cannot become an integer; convert the integers that it meets with `as f64`"
+                    }
                     (Operand::Duration(_), Type::Int(_) | Type::Float) => "write a number with no unit",
                     (Operand::Duration(_) | Operand::Clocks(..), _) => "a condition compares a clock with a duration",
                     (_, Type::Bool) => "compare it with something",

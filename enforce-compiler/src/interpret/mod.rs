@@ -241,6 +241,10 @@ impl Logic for &Interpreter<'_> {
         self.assumed_parts
     }
 
+    fn can_fault_when_settled(&self) -> bool {
+        self.plan.can_fault_when_settled()
+    }
+
     fn requirement(&self, part: usize) -> Requirement<'_> {
         let index = self.plan.requirement_of(part);
         Requirement { index, text: &self.plan.requirements[index].text, doc: &self.plan.requirements[index].doc }

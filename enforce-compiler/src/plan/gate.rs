@@ -1,6 +1,6 @@
 //! What a gate needs to know of a property: which calls can never go, and which need other calls to go first.
 
-use super::{Guard, Mechanism, Plan, Term, Test};
+use super::{Guard, Mechanism, Plan};
 
 /// What can become of an event that one machine does not allow now.
 #[derive(Clone, Debug, Default)]
@@ -36,11 +36,7 @@ impl Plan {
 
     /// Whether a gate can refuse `event` though its wait has no limit. If it `is_alone`, no step comes while it waits.
     pub fn gate_can_refuse(&self, event: usize, is_alone: bool) -> bool {
-        let can_fault = self.conditions.iter().any(|one| matches!(&one.test, Test::Data(term) if term.can_fault()))
-            || self
-                .registers
-                .iter()
-                .any(|one| [&one.left, &one.right].into_iter().chain(&one.breach).any(Term::can_fault));
+        let can_fault = self.conditions_can_fault() || self.registers_can_fault();
         let mut prospects = self.machines.iter().map(|machine| &machine.prospects);
         let can_be_stuck = prospects
             .any(|one| one.can_be_hopeless.contains(&event) || is_alone && one.can_need_steps.contains(&event));

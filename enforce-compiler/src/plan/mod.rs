@@ -3,6 +3,7 @@
 mod bounded;
 mod codes;
 mod condition;
+mod faults;
 mod gate;
 mod grammar;
 mod layout;

@@ -162,7 +162,9 @@ pub fn expire<'e, L: Logic>(logic: &L, state: &mut L::State, now: Time, report: 
 pub fn verdict<L: Logic>(logic: &L, state: &L::State, now: Time) -> Verdict {
     if logic.has_flag(state, Flag::Full) {
         Verdict::Pending
-    } else if lacking(logic, state, now, Standing::SETTLED) & !logic.assumed_parts() == 0 {
+    } else if lacking(logic, state, now, Standing::SETTLED) & !logic.assumed_parts() == 0
+        && !logic.can_fault_when_settled()
+    {
         Verdict::Satisfied
     } else if pending(logic, state, now, Standing::ACCEPTING) & !logic.assumed_parts() == 0 {
         Verdict::Holding

@@ -20,6 +20,13 @@ impl Emitter<'_> {
             self.allowed_by_grammar(part).or_else(|| Some(self.allowed(part, machine)))
         });
         let assumed = Some(plan.assumed_parts()).filter(|&parts| parts != 0).into_iter();
+        let faults = plan.can_fault_when_settled().then(|| {
+            quote!(
+                fn can_fault_when_settled(&self) -> bool {
+                    true
+                }
+            )
+        });
         let values = [self.show_event(), self.show_state(), self.show_keys(), self.show_witness()];
         quote! {
             #[inline]
@@ -37,6 +44,7 @@ impl Emitter<'_> {
             }
 
             #(#[inline(always)] fn assumed_parts(&self) -> u128 { #assumed })*
+            #faults
 
             #(#values)*
         }

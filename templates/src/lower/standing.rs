@@ -34,7 +34,9 @@ impl Lowered<'_> {
         let body = vec![
             full.then([verdict("pending")]),
             Statement::each(required().map(|requirement| owes(requirement, 0).then([verdict("pending")]))),
-            Expr::all(required().map(is_settled)).then([verdict("satisfied")]),
+            Expr::from(!plan.can_fault_when_settled())
+                .and(Expr::all(required().map(is_settled)))
+                .then([verdict("satisfied")]),
             verdict("holding"),
         ];
         self.function(

@@ -5,7 +5,7 @@ use crate::alphabet::{Alphabet, Letter};
 use crate::derivative::Language;
 use crate::tableau::{States, Tableau};
 use crate::timed::{Configuration, largest_constant};
-use crate::{Automaton, Property, Requirement, Verdict, graph};
+use crate::{Action, Assignment, Automaton, Property, Requirement, Term, Verdict, graph};
 
 pub struct Machine {
     /// For each node, its successor by each letter and then by waiting.
@@ -118,7 +118,16 @@ impl Machine {
         });
         let accepted = |it: &Option<Configuration>| it.as_ref().is_some_and(|it| automaton.states[it.state].accepting);
         let accepted: Vec<_> = configurations.iter().map(accepted).collect();
-        Self { configurations, ..Self::accepting(moves, &accepted) }
+        let mut machine = Self::accepting(moves, &accepted);
+        // An overflow is a violation too, so where arithmetic can still come, something can break it.
+        let computes = machine.can_reach(|node| {
+            let edge = |letter| configurations[node].as_ref()?.edge(automaton, alphabet, letter);
+            alphabet.letters().filter_map(edge).flat_map(|edge| &edge.actions).any(is_arithmetic)
+        });
+        for (verdict, _) in machine.verdicts.iter_mut().zip(computes).filter(|(_, computes)| *computes) {
+            *verdict = Verdict::Holding.min(*verdict);
+        }
+        Self { configurations, ..machine }
     }
 
     fn formula(tableau: Tableau, alphabet: &Alphabet) -> Self {
@@ -161,5 +170,24 @@ impl Machine {
             }
         }
         graph::can_reach(nodes.map(|node| self.is_violated(node)).collect(), &edges)
+    }
+}
+
+fn is_arithmetic(action: &Action) -> bool {
+    fn varies(term: &Term) -> bool {
+        match term {
+            Term::Constant(_) => false,
+            Term::Field(_) | Term::Signal(_) | Term::Variable(_) => true,
+            Term::Sum(one, other) | Term::Difference(one, other) | Term::Product(one, other) => {
+                varies(one) || varies(other)
+            }
+        }
+    }
+    match action {
+        Action::Reset(_) | Action::Assign(_, Assignment::Set, Term::Field(_) | Term::Signal(_) | Term::Variable(_)) => {
+            false
+        }
+        Action::Assign(_, Assignment::Set, term) => varies(term),
+        Action::Assign(..) => true,
     }
 }

@@ -1,9 +1,7 @@
 //! What an event can do to an instance, whatever its data.
 
 use crate::collections::Gather;
-use crate::plan::{
-    Branch, Circuit, Condition, Edge, Judgement, Keys, Machine, Plan, Register, RegisterKind, Term, Test,
-};
+use crate::plan::{Action, Branch, Circuit, Edge, Judgement, Keys, Machine, Plan, Register, RegisterKind, Term, Test};
 
 pub struct Effects<'p> {
     pub plan: &'p Plan,
@@ -67,14 +65,12 @@ impl Effects<'_> {
     /// Whether `event` can fail something that the machines do not describe, once that has no deadline.
     pub fn can_fail_memory(&self, event: usize) -> bool {
         let plan = self.plan;
-        let can_fail = |register: &Register| {
-            let tests = plan.queries.iter().flat_map(|query| &query.tests).map(|(term, _)| term);
-            let tests = tests.chain(plan.grammars.iter().flat_map(|grammar| &grammar.questions));
-            let mut terms = [&register.left, &register.right].into_iter().chain(&register.breach).chain(tests);
-            terms.any(Term::can_fault)
-                || register.storage.is_some_and(|storage| !storage.is_bounded) && self.touches(register, event)
+        let can_fill = |register: &Register| {
+            register.storage.is_some_and(|storage| !storage.is_bounded) && self.touches(register, event)
         };
-        plan.circuits.iter().any(|circuit| !is_quiet(circuit, event, &[true])) || plan.registers.iter().any(can_fail)
+        plan.registers_can_fault()
+            || plan.circuits.iter().any(|circuit| !is_quiet(circuit, event, &[true]))
+            || plan.registers.iter().any(can_fill)
     }
 
     fn touches(&self, register: &Register, event: usize) -> bool {
@@ -91,11 +87,9 @@ impl Effects<'_> {
 
     /// Whether `event` can overflow or divide by zero in a machine that is in `state`.
     pub fn can_fault(&self, machine: &Machine, state: usize, event: usize) -> bool {
-        let faults = |condition: &Condition| matches!(&condition.test, Test::Data(term) if term.can_fault());
-        let actions = self.edges(machine, state, event).into_iter().filter_map(|edge| edge.action);
-        let mut assignments = actions.flat_map(|action| &self.plan.actions[action as usize].assignments);
-        assignments.any(|(_, term)| term.can_fault())
-            || matches!(machine.states[state].on[event], Branch::Decision(_)) && self.plan.conditions.iter().any(faults)
+        let mut actions = self.edges(machine, state, event).into_iter().filter_map(|edge| edge.action);
+        actions.any(|action| self.plan.actions[action as usize].can_fault())
+            || matches!(machine.states[state].on[event], Branch::Decision(_)) && self.plan.conditions_can_fault()
     }
 
     /// Whether some part is no machine.
@@ -106,13 +100,10 @@ impl Effects<'_> {
     /// Whether a step can fail in a way that no edge shows, and leave a machine where it was.
     pub fn can_stall(&self) -> bool {
         let plan = self.plan;
-        let tests =
-            plan.conditions.iter().filter_map(|one| if let Test::Data(term) = &one.test { Some(term) } else { None });
-        let operands = plan.registers.iter().flat_map(|one| [&one.left, &one.right].into_iter().chain(&one.breach));
-        let assigned = plan.actions.iter().flat_map(|action| &action.assignments).map(|(_, term)| term);
-        let questions = plan.grammars.iter().flat_map(|grammar| &grammar.questions);
-        let relayed = questions.chain(plan.queries.iter().flat_map(|query| &query.tests).map(|(term, _)| term));
-        plan.can_overflow() || tests.chain(relayed).chain(operands).chain(assigned).any(Term::can_fault)
+        plan.can_overflow()
+            || plan.conditions_can_fault()
+            || plan.registers_can_fault()
+            || plan.actions.iter().any(Action::can_fault)
     }
 
     /// Whether `event` leaves a new instance as it is.
