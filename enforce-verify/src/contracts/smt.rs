@@ -25,6 +25,16 @@ pub fn apply(operator: &str, left: &str, right: &str) -> Term {
     format!("({operator} {left} {right})")
 }
 
+pub fn minus(left: &str, right: &str) -> Term {
+    let folded = constant(left).zip(constant(right)).and_then(|(left, right)| left.checked_sub(right));
+    folded.map_or(apply("-", left, right), number)
+}
+
+pub fn times(left: &str, right: &str) -> Term {
+    let folded = constant(left).zip(constant(right)).and_then(|(left, right)| left.checked_mul(right));
+    folded.map_or(apply("*", left, right), number)
+}
+
 pub fn equal(left: &str, right: &str) -> Term {
     match (constant(left), constant(right)) {
         (Some(left), Some(right)) => truth(left == right),
@@ -80,7 +90,10 @@ pub fn choose(test: &str, then: &str, otherwise: &str) -> Term {
 }
 
 pub fn between(low: &str, term: &str, high: &str) -> Term {
-    format!("(<= {low} {term} {high})")
+    match [low, term, high].map(constant) {
+        [Some(low), Some(term), Some(high)] => truth((low..=high).contains(&term)),
+        _ => format!("(<= {low} {term} {high})"),
+    }
 }
 
 pub fn fits(term: &str, ty: Integer) -> Term {

@@ -77,7 +77,7 @@ impl<'s> Unknowns<'s> {
         let text = code.to_token_stream().to_string();
         match arguments.types.iter().find(|(own, _)| *own == text) {
             Some((_, given)) => self.length(&syn::parse2(given.to_token_stream()).ok()?, arguments.outer?),
-            None => Scope::new(self.source, self.block).value(code).ok(),
+            None => Scope::new(self.source, self.block).operand(code, integer("usize")).ok(),
         }
     }
 

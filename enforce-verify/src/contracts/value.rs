@@ -103,6 +103,10 @@ impl Value {
         Value::Collection(Collection { kind: "str".into(), length: smt::number(length), item })
     }
 
+    pub fn integer_type(&self) -> Option<Integer> {
+        if let Value::Int(_, ty) = self { *ty } else { None }
+    }
+
     pub fn field(&self, name: &str) -> Option<&Value> {
         if let Value::Data(data) = self { data.variant("")?.field(name) } else { None }
     }

@@ -227,7 +227,7 @@ fn integers_are_rusts() {
         return;
     }
     type Meaning = fn(i8, i8) -> Option<i8>;
-    let operations: [(&str, Meaning); 23] = [
+    let operations: [(&str, Meaning); 27] = [
         ("a + b", i8::checked_add),
         ("a * b", i8::checked_mul),
         ("a / b", i8::checked_div),
@@ -238,6 +238,10 @@ fn integers_are_rusts() {
         ("a << b", |a, b| a.checked_shl(b as u32)),
         ("a >> b", |a, b| a.checked_shr(b as u32)),
         ("(a & b)", |a, b| Some(a & b)),
+        ("(a & 0x36)", |a, _| Some(a & 0x36)),
+        ("(-6 ^ a)", |a, _| Some(-6 ^ a)),
+        ("(a | !0x41)", |a, _| Some(a | !0x41)),
+        ("a.wrapping_add(b)", |a, b| Some(a.wrapping_add(b))),
         ("(a | !b)", |a, b| Some(a | !b)),
         ("(a ^ b)", |a, b| Some(a ^ b)),
         ("a.checked_div(b).unwrap_or(9)", |a, b| Some(a.checked_div(b).unwrap_or(9))),
@@ -284,4 +288,53 @@ fn the_manual_shows_what_is_printed() {
     let [printed, shown] =
         [&printed, examples("text")[0]].map(|text| text.lines().filter(is_fixed).collect::<Vec<_>>());
     assert_eq!((done.status, printed), (1, shown));
+}
+
+#[test]
+fn a_literal_takes_its_type_from_its_surroundings() {
+    if lacks_z3() {
+        return;
+    }
+    macro_rules! values {
+        ({ $($item:item)* } $($value:expr),*) => {
+            $($item)*
+            let clauses = [$(format!("({}) == {}", stringify!($value), $value)),*];
+            finds(&format!("{} #[requires({})] fn f() {{}}", stringify!($($item)*), clauses.join(", ")), 0, &[]);
+        };
+    }
+    values! {
+        {
+            type Word = u16;
+            const SIGN: u32 = 1 << 31;
+            const LEAST: i8 = 1 << 7;
+            const LOST: u8 = 3 << 7;
+            const ALL: Word = !0;
+            const FLAGS: u8 = (1 | 4) ^ (64 >> 2);
+            const WEI: u128 = 10u128.pow(18);
+            const WIDE: u128 = !1;
+        }
+        SIGN, LEAST, LOST, ALL, FLAGS, WEI, WIDE, Word::MAX, Word::from(FLAGS), (1 << 15) & ALL, ALL & !3, LEAST >> 1,
+        SIGN.min(3 << 30), (0..1 << 31).contains(&SIGN), (if ALL > 0 { 1 << 7 } else { 0 }) - FLAGS, LEAST as u128
+    }
+    finds("const MOST: u8 = 200 + 100; #[requires(n < MOST)] fn f(n: u8) {}", 1, &["never be met", "can overflow"]);
+}
+
+#[test]
+fn masks_and_counters_that_wrap_are_decided_on_wide_integers() {
+    if lacks_z3() {
+        return;
+    }
+    let ring = |room: &str| {
+        format!(
+            "struct Ring {{ read: u32, written: u32 }}
+             #[invariant(self.written.wrapping_sub(self.read) as usize <= 16)] impl Ring {{
+                 #[requires(self.written.wrapping_sub(self.read) {room} 16)] #[assignable(self.written)]
+                 #[ensures(self.written == old(self.written).wrapping_add(1), ret == old(self.written) as usize & 15)]
+                 fn push(&mut self) -> usize {{}}
+             }}"
+        )
+    };
+    finds(&ring("<"), 0, &[]);
+    finds(&ring("<="), 1, &["does not preserve"]);
+    finds("#[ensures(ret == a ^ b)] fn f(a: u64, b: u64) -> u64 {}", 0, &[]);
 }

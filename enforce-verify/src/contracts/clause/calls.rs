@@ -24,8 +24,9 @@ impl<'s> Scope<'s> {
         }
         let (mut names, arguments) = (self.resolved(path), self.values(&code.args)?);
         let name = names.pop().unwrap_or_default();
+        let ty = self.integer_named(&names);
         let owner = if self.is_local(&names) { String::new() } else { names.pop().unwrap_or_default() };
-        match (integer(&owner), name.as_str(), &arguments[..]) {
+        match (ty, name.as_str(), &arguments[..]) {
             (_, "ghost", [Value::Data(ghost)]) if ghost.name == "Ghost" => Ok(ghost.variants[0].fields[0].1.clone()),
             (ty @ Some(_), "from", [Value::Int(term, _)]) => Ok(Value::Int(term.clone(), ty)),
             (ty @ Some(_), "from", [Value::Bool(term)]) => Ok(Value::Int(smt::choose(term, "1", "0"), ty)),
@@ -82,8 +83,9 @@ impl<'s> Scope<'s> {
                 Ok(Value::option(test, self.value(&code.args[0])?))
             }
             (Value::Int(term, ty), _) => {
-                let arguments = self.values(&code.args)?;
-                self.integer_call((term, *ty), &name, &arguments, code)
+                let expected = ty.filter(|_| name != "pow");
+                let arguments: Known<Vec<_>> = code.args.iter().map(|one| self.operand(one, expected)).collect();
+                self.integer_call((term, *ty), &name, &arguments?, code)
             }
             (Value::Opaque(ty), _) => outside(code, &format!("a value of type `{ty}`")),
             _ => outside(code, &format!("`{name}`")),
@@ -114,12 +116,13 @@ impl<'s> Scope<'s> {
         let parameters = definer.parameters().into_iter().zip(arguments);
         let names = parameters.map(|((name, ty), value)| Name { name, value: self.typed(value, &ty), old: None });
         let names = names.collect();
-        let value = self.unfold(block, names, code, |scope| {
+        self.unfold(block, names, code, |scope| {
             let admitted = scope.precondition(&definer.clauses)?;
             scope.fault(&smt::not(&admitted), code, "break the precondition of what it calls");
-            scope.value(&parse(meaning)?)
-        })?;
-        Ok(if let ReturnType::Type(_, ty) = &function.signature.output { self.typed(value, ty) } else { value })
+            let ty =
+                if let ReturnType::Type(_, ty) = &function.signature.output { scope.integer_type(ty) } else { None };
+            scope.operand(&parse(meaning)?, ty)
+        })
     }
 
     fn precondition(&mut self, clauses: &[Clause]) -> Known<Term> {

@@ -11,11 +11,16 @@ use quote::ToTokens;
 use syn::{BinOp, Expr, Item, Lit, Stmt, UnOp};
 
 impl Scope<'_> {
-    pub fn value(&mut self, code: &Expr) -> Known<Value> {
+    pub(super) fn value(&mut self, code: &Expr) -> Known<Value> {
+        self.operand(code, None)
+    }
+
+    /// `expected` is its type, if that is an integer and known. Its literals take that.
+    pub fn operand(&mut self, code: &Expr, expected: Option<Integer>) -> Known<Value> {
         let value = match code {
             Expr::Paren(syn::ExprParen { expr, .. })
             | Expr::Group(syn::ExprGroup { expr, .. })
-            | Expr::Reference(syn::ExprReference { expr, .. }) => self.value(expr)?,
+            | Expr::Reference(syn::ExprReference { expr, .. }) => self.operand(expr, expected)?,
             Expr::Lit(literal) => match &literal.lit {
                 Lit::Bool(one) => Value::Bool(smt::truth(one.value)),
                 Lit::Int(one) if !one.suffix().starts_with('f') => {
@@ -38,7 +43,7 @@ impl Scope<'_> {
                 }
                 self.construct(&name, variant)
             }
-            Expr::Unary(unary) => match (&unary.op, self.value(&unary.expr)?) {
+            Expr::Unary(unary) => match (&unary.op, self.operand(&unary.expr, expected)?) {
                 (UnOp::Deref(_), Value::Data(data)) if self.source.function(&data.name, "deref").is_some() => {
                     return outside(code, "a `Deref` of your own");
                 }
@@ -46,7 +51,7 @@ impl Scope<'_> {
                 (UnOp::Not(_), Value::Bool(term)) => Value::Bool(smt::not(&term)),
                 (UnOp::Not(_), Value::Int(term, Some(ty))) => {
                     let ones = if ty.signed { smt::number(-1) } else { smt::number(ty.max()) };
-                    Value::Int(smt::apply("-", &ones, &term), Some(ty))
+                    Value::Int(smt::minus(&ones, &term), Some(ty))
                 }
                 (UnOp::Neg(_), Value::Int(term, None)) => {
                     Value::Int(smt::constant(&term).map_or(format!("(- {term})"), |one| smt::number(-one)), None)
@@ -54,30 +59,31 @@ impl Scope<'_> {
                 (UnOp::Neg(_), Value::Int(term, ty)) => self.arithmetic("-", ("0", &term), ty, code)?,
                 _ => return outside(code, "this operator"),
             },
-            Expr::Binary(binary) => self.binary(binary, None)?,
+            Expr::Binary(binary) => self.binary(binary, expected)?,
             Expr::Cast(cast) => self.cast(cast)?,
             Expr::Call(call) => self.call(call)?,
             Expr::MethodCall(call) => self.method(call)?,
             Expr::Macro(call) if call.mac.path.is_ident("matches") => Value::Bool(self.matches_macro(&call.mac)?),
-            Expr::Match(choice) => self.arms(choice)?,
+            Expr::Match(choice) => self.arms(choice, expected)?,
             Expr::Let(test) => {
                 let value = self.value(&test.expr)?;
                 Value::Bool(self.matches(&test.pat, &value)?)
             }
-            Expr::Block(block) => self.statements(&block.block)?,
+            Expr::Block(block) => self.statements(&block.block, expected)?,
             Expr::If(syn::ExprIf { cond, then_branch, else_branch: Some((_, otherwise)), .. }) => {
                 let known = self.names.len();
                 let test = self.boolean(cond)?;
                 self.forks.push(Fork::Premise(place(cond), test.clone()));
-                let then = self.guarded(&test, self.is_in_old, |scope| scope.statements(then_branch))?;
+                let then = self.guarded(&test, self.is_in_old, |scope| scope.statements(then_branch, expected))?;
                 self.names.truncate(known);
-                let otherwise = self.guarded(&smt::not(&test), self.is_in_old, |scope| scope.value(otherwise))?;
+                let otherwise =
+                    self.guarded(&smt::not(&test), self.is_in_old, |scope| scope.operand(otherwise, expected))?;
                 Value::choose(&test, &then, &otherwise)
             }
             Expr::Index(_) => return outside(code, "an item of a collection"),
             _ => return outside(code, "this expression"),
         };
-        within_limit(value, code)
+        within_limit(if let Value::Int(term, None) = value { Value::Int(term, expected) } else { value }, code)
     }
 
     pub(super) fn values<'e>(&mut self, list: impl IntoIterator<Item = &'e Expr>) -> Known<Vec<Value>> {
@@ -92,16 +98,17 @@ impl Scope<'_> {
         self.names.push(Name { name, old: Some(value.clone()), value });
     }
 
-    fn statements(&mut self, block: &syn::Block) -> Known<Value> {
+    fn statements(&mut self, block: &syn::Block, expected: Option<Integer>) -> Known<Value> {
         let known = self.names.len();
         for statement in &block.stmts {
             match statement {
                 Stmt::Local(syn::Local { pat, init: Some(init), .. }) if init.diverge.is_none() => {
-                    let value = self.value(&init.expr)?;
+                    let ty = if let syn::Pat::Type(typed) = pat { self.integer_type(&typed.ty) } else { None };
+                    let value = self.operand(&init.expr, ty)?;
                     self.matches(pat, &value)?;
                 }
                 Stmt::Expr(last, None) if block.stmts.last().is_some_and(|one| std::ptr::eq(one, statement)) => {
-                    let value = self.value(last);
+                    let value = self.operand(last, expected);
                     self.names.truncate(known);
                     return value;
                 }
@@ -130,8 +137,8 @@ impl Scope<'_> {
             .any(|one| path.is_ident(&one.ident))
         {
             return outside(path, "a `const` parameter of a method");
-        } else if let [.., ty, name] = &all[..]
-            && let Some(ty) = integer(ty)
+        } else if let [ty @ .., name] = &all[..]
+            && let Some(ty) = self.integer_named(ty)
         {
             match name.as_str() {
                 "MIN" => return Ok(Value::Int(smt::number(ty.min()), Some(ty))),
@@ -144,8 +151,8 @@ impl Scope<'_> {
         let mut starts = (0..all.len()).filter(|&start| source.names.is_local(&all[..start], self.block));
         if let Some(Some((ty, code))) = starts.find_map(|start| source.constants.get(&all[start..].join("::"))) {
             let owner = all.iter().rev().nth(1).and_then(|name| source.blocks.iter().find(|one| one.name == *name));
-            let value = self.unfold(owner.unwrap_or(self.block), Vec::new(), path, |scope| scope.value(code))?;
-            return Ok(self.typed(value, ty));
+            let read = |scope: &mut Self| scope.operand(code, scope.integer_type(ty));
+            return self.unfold(owner.unwrap_or(self.block), Vec::new(), path, read);
         }
         match self.variant(path) {
             Some((name, variant)) => Ok(Value::of_variant(&name, variant)),
@@ -213,33 +220,27 @@ impl Scope<'_> {
 
     /// The integer type that `ty` is, perhaps through aliases.
     pub(super) fn integer_type(&self, ty: &syn::Type) -> Option<Integer> {
+        if let syn::Type::Path(ty) = ty { self.integer_named(&self.resolved(&ty.path)) } else { None }
+    }
+
+    /// The same for the names of a path.
+    pub(super) fn integer_named(&self, path: &[String]) -> Option<Integer> {
         let name = |ty: &syn::Type| if let syn::Type::Path(ty) = ty { Some(last_name(&ty.path)) } else { None };
         let aliased = |alias: &String| match self.source.types.get(alias) {
             Some(Some(Item::Type(item))) => name(&item.ty),
             _ => None,
         };
-        let syn::Type::Path(path) = ty else { return None };
-        let is_local = self.is_local(names(&path.path).split_last()?.1);
-        let chain = std::iter::successors(name(ty), aliased).take(if is_local { limits::UNFOLDINGS } else { 1 });
-        integer(&chain.last()?)
+        let (last, qualifiers) = path.split_last()?;
+        let steps = if self.is_local(qualifiers) { limits::UNFOLDINGS } else { 1 };
+        integer(&std::iter::successors(Some(last.clone()), aliased).take(steps).last()?)
     }
 
-    /// The value of an operand whose literals have the type `ty`.
-    fn operand(&mut self, code: &Expr, ty: Option<Integer>) -> Known<Value> {
-        match code {
-            Expr::Paren(inner) => self.operand(&inner.expr, ty),
-            Expr::Binary(binary) => self.binary(binary, ty).and_then(|value| within_limit(value, code)),
-            _ => Ok(match self.value(code)? {
-                Value::Int(term, None) => Value::Int(term, ty),
-                value => value,
-            }),
-        }
-    }
-
-    /// `expected` is its type, if that is an integer and known.
     fn binary(&mut self, code: &syn::ExprBinary, expected: Option<Integer>) -> Known<Value> {
         let (late_reads, operator) = (self.late_reads, code.op.to_token_stream().to_string());
-        let left = self.operand(&code.left, expected)?;
+        let is_shift = matches!(code.op, BinOp::Shl(_) | BinOp::Shr(_));
+        let gives_type = !is_shift && is_untyped(&code.left) && !is_untyped(&code.right);
+        let right = gives_type.then(|| self.operand(&code.right, expected)).transpose()?;
+        let left = self.operand(&code.left, right.as_ref().and_then(Value::integer_type).or(expected))?;
         if let (BinOp::And(_) | BinOp::Or(_), Value::Bool(left)) = (&code.op, &left) {
             let is_or = operator == "||";
             let guard = if is_or { smt::not(left) } else { left.clone() };
@@ -248,12 +249,7 @@ impl Scope<'_> {
             self.forks.push(Fork::Disjuncts(is_or, parts));
             return Ok(Value::Bool(if is_or { smt::any([left, &right]) } else { smt::all([left, &right]) }));
         }
-        let shared = match (&left, &code.op) {
-            (_, BinOp::Shl(_) | BinOp::Shr(_)) => None,
-            (Value::Int(_, ty), _) => *ty,
-            _ => None,
-        };
-        let right = self.operand(&code.right, shared)?;
+        let right = right.map_or_else(|| self.operand(&code.right, left.integer_type().filter(|_| !is_shift)), Ok)?;
         Ok(Value::Bool(match (operator.as_str(), &left, &right) {
             ("==", ..) => self.equal(&left, &right, code)?,
             ("!=", ..) | ("^", Value::Bool(_), _) => smt::not(&self.equal(&left, &right, code)?),
@@ -276,6 +272,25 @@ impl Scope<'_> {
             }
             _ => return outside(code, &format!("`{operator}` on values of this type")),
         }))
+    }
+}
+
+/// Whether it is an integer whose type only its surroundings tell.
+fn is_untyped(code: &Expr) -> bool {
+    let ends_so = |block: &syn::Block| matches!(block.stmts.last(), Some(Stmt::Expr(last, None)) if is_untyped(last));
+    match code {
+        Expr::Lit(literal) => matches!(&literal.lit, Lit::Int(one) if one.suffix().is_empty()),
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Unary(syn::ExprUnary { expr, .. }) => is_untyped(expr),
+        Expr::Binary(syn::ExprBinary { op, left, right, .. }) => match &*op.to_token_stream().to_string() {
+            "<<" | ">>" => is_untyped(left),
+            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" => is_untyped(left) && is_untyped(right),
+            _ => false,
+        },
+        Expr::Block(block) => ends_so(&block.block),
+        Expr::If(choice) => {
+            ends_so(&choice.then_branch) && choice.else_branch.as_ref().is_some_and(|(_, other)| is_untyped(other))
+        }
+        _ => false,
     }
 }
 

@@ -21,6 +21,10 @@ impl Scope<'_> {
             "*" => left.checked_mul(right),
             "/" => left.checked_div(right),
             "%" => left.checked_rem(right),
+            "&" => Some(left & right),
+            "|" => Some(left | right),
+            "^" => Some(left ^ right),
+            ">>" if (0..ty.map_or(8, |ty| ty.bits.into())).contains(&right) => Some(left >> right),
             // Bits that are shifted out are lost without an error, and how many depends on the type.
             "<<" if ty.is_none() && left == 1 && (0..127).contains(&right) && right % 8 != 7 => Some(1 << right),
             _ => None,
@@ -30,6 +34,7 @@ impl Scope<'_> {
             return Ok(Value::Int(smt::number(value), None));
         };
         let term = match operator {
+            "&" | "|" | "^" | ">>" if folded.is_some() => smt::number(folded.unwrap_or(0)),
             "+" | "-" | "*" => {
                 let exact = folded.map_or(apply(operator, left, right), smt::number);
                 self.fault(&smt::not(&smt::fits(&exact, ty)), code, "overflow");
@@ -53,7 +58,7 @@ impl Scope<'_> {
                 (0..ty.bits).fold(smt::number(0), |others, by| {
                     let factor = smt::number(1u128 << by);
                     let shifted = if operator == "<<" {
-                        wrap(&apply("*", left, &factor), ty)
+                        wrap(&smt::times(left, &factor), ty)
                     } else {
                         apply("div", left, &factor)
                     };
@@ -62,11 +67,13 @@ impl Scope<'_> {
             }
             "&" | "|" | "^" => {
                 let common = common_bits(left, right, ty);
-                match operator {
+                let exact = match operator {
                     "&" => common,
                     "|" => format!("(- (+ {left} {right}) {common})"),
                     _ => format!("(- (+ {left} {right}) (* 2 {common}))"),
-                }
+                };
+                // It fits anyway, but z3 would have to try the bits to see that.
+                format!("(let ((n {exact})) {})", choose(&smt::fits("n", ty), "n", "0"))
             }
             _ => return outside(code, "this operator"),
         };
@@ -76,7 +83,7 @@ impl Scope<'_> {
     pub(super) fn cast(&mut self, code: &syn::ExprCast) -> Known<Value> {
         let Some(ty) = self.integer_type(&code.ty) else { return outside(code, "a cast to this type") };
         let term = match self.value(&code.expr)? {
-            Value::Int(term, Some(from)) if from.fits_in(ty) => term,
+            Value::Int(term, Some(from)) if ty.min() <= from.min() && from.max() <= ty.max() => term,
             Value::Int(term, _) => wrap(&term, ty),
             Value::Bool(term) => choose(&term, "1", "0"),
             Value::Data(data) => wrap(&self.discriminant(&data, code)?, ty),
@@ -164,9 +171,12 @@ impl Scope<'_> {
                 }
             }
             ("pow", [power]) => {
-                let Some(power @ 0..=8) = smt::constant(power) else { return outside(code, "this power") };
-                let product = (0..power).fold(smt::number(1), |product, _| apply("*", &product, this));
-                return self.arithmetic("+", (&product, "0"), Some(ty), code);
+                let most = if smt::constant(this).is_some() { 128 } else { 8 };
+                let Some(power) = smt::constant(power).filter(|&power| power <= most) else {
+                    return outside(code, "this power");
+                };
+                let all = (0..power).fold(smt::number(1), |all, _| smt::times(&all, this));
+                return self.arithmetic("+", (&all, "0"), Some(ty), code);
             }
             (_, [other]) => {
                 let (manner, operation) = name.split_once('_').unwrap_or_default();
@@ -180,7 +190,8 @@ impl Scope<'_> {
                 match manner {
                     "checked" => return Ok(Value::option(&smt::fits(&exact, ty), Value::Int(exact, Some(ty)))),
                     "saturating" => clamp(&exact, &smt::number(ty.min()), &smt::number(ty.max())),
-                    "wrapping" => wrap(&exact, ty),
+                    "wrapping" if symbol == "*" => wrap(&exact, ty),
+                    "wrapping" => wrap_once(&exact, ty),
                     _ => return outside(code, &format!("`{name}`")),
                 }
             }
@@ -196,20 +207,45 @@ fn divides(left: &str, right: &str, ty: Integer) -> Term {
     smt::not(&smt::any([smt::equal(right, "0"), overflows]))
 }
 
+/// How many values the type has.
+fn count(ty: Integer) -> Term {
+    format!("(* 2 {})", 1u128 << (ty.bits - 1))
+}
+
+/// [`wrap`] for a sum or a difference. z3 can take minutes over a remainder by 2^32.
+fn wrap_once(term: &str, ty: Integer) -> Term {
+    let ([least, most], count) = ([smt::number(ty.min()), smt::number(ty.max())], count(ty));
+    format!("(let ((n {term})) (ite (< n {least}) (+ n {count}) (ite (> n {most}) (- n {count}) n)))")
+}
+
 /// The value of the type that has the same low bits.
 fn wrap(term: &str, ty: Integer) -> Term {
-    let (count, least) = (format!("(* 2 {})", 1u128 << (ty.bits - 1)), smt::number(ty.min()));
+    if let Some(value) = smt::constant(term) {
+        let spare = 128 - ty.bits;
+        let high = value << spare;
+        return if ty.signed { smt::number(high >> spare) } else { smt::number(high as u128 >> spare) };
+    }
+    let (count, least) = (count(ty), smt::number(ty.min()));
     if ty.signed { format!("(+ (mod (- {term} {least}) {count}) {least})") } else { apply("mod", term, &count) }
 }
 
 /// `left & right`, as the sum of the bits that both have.
 fn common_bits(left: &str, right: &str, ty: Integer) -> Term {
-    let has = |term: &str, bit: u8| match smt::constant(term) {
-        Some(value) => smt::truth(value >> bit & 1 == 1),
-        None => format!("(= (mod (div {term} {}) 2) 1)", 1u128 << bit),
-    };
+    let masked = |(term, mask): (&str, &str)| Some(masked(term, smt::constant(mask)?));
+    if let Some(term) = masked((left, right)).or_else(|| masked((right, left))) {
+        return term;
+    }
+    let has = |name: &str, bit: u8| format!("(= (mod (div {name} {}) 2) 1)", 1u128 << bit);
     let weight =
         |bit: u8| if ty.signed && bit + 1 == ty.bits { smt::number(ty.min()) } else { smt::number(1u128 << bit) };
-    let bits = (0..ty.bits).map(|bit| choose(&smt::all([has(left, bit), has(right, bit)]), &weight(bit), "0"));
-    format!("(+ 0 0 {})", bits.filter(|bit| bit != "0").collect::<Vec<_>>().join(" "))
+    let bits = (0..ty.bits).map(|bit| choose(&smt::all([has("l", bit), has("r", bit)]), &weight(bit), "0"));
+    format!("(let ((l {left}) (r {right})) (+ {}))", bits.collect::<Vec<_>>().join(" "))
+}
+
+/// `term & mask`. A run of ones is the difference of two remainders, and the run of a negative mask has no end.
+fn masked(term: &str, mask: i128) -> Term {
+    let has = |bit: u8| mask >> bit & 1 == 1;
+    let ends = (0..128).filter(|&bit| has(bit) != (bit > 0 && has(bit - 1)));
+    let parts = ends.map(|bit| format!(" ({} (mod n {}))", if has(bit) { "-" } else { "+" }, 1u128 << bit));
+    format!("(let ((n {term})) (+ 0 {}{}))", if mask < 0 { "n" } else { "0" }, parts.collect::<String>())
 }

@@ -4,6 +4,7 @@ use super::{Fork, Known, Scope, outside};
 use crate::contracts::smt::{self, Term};
 use crate::contracts::source::{last_name, place};
 use crate::contracts::value::Value;
+use enforce_compiler::plan::Integer;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
@@ -110,7 +111,7 @@ impl Scope<'_> {
         for (end, operator, past) in [(&range.start, ">=", -1), (&range.end, below, if below == "<" { -1 } else { 1 })]
         {
             let Some(end) = end else { continue };
-            let (Value::Int(term, _), Value::Int(bound, _)) = (value, self.value(end)?) else {
+            let (Value::Int(term, _), Value::Int(bound, _)) = (value, self.operand(end, value.integer_type())?) else {
                 return outside(range, "a range of this type");
             };
             parts.push(smt::apply(operator, term, &bound));
@@ -140,13 +141,13 @@ impl Scope<'_> {
         test
     }
 
-    pub(super) fn arms(&mut self, code: &syn::ExprMatch) -> Known<Value> {
+    pub(super) fn arms(&mut self, code: &syn::ExprMatch, expected: Option<Integer>) -> Known<Value> {
         let (subject, known) = (self.value(&code.expr)?, self.names.len());
         let (mut arms, mut is_open) = (Vec::new(), smt::truth(true));
         for arm in &code.arms {
             let test = self.guarded(&is_open, self.is_in_old, |scope| scope.matches(&arm.pat, &subject))?;
             let is_taken = smt::all([&is_open, &test]);
-            let value = self.guarded(&is_taken, self.is_in_old, |scope| scope.value(&arm.body))?;
+            let value = self.guarded(&is_taken, self.is_in_old, |scope| scope.operand(&arm.body, expected))?;
             self.forks.push(Fork::Premise(place(&arm.pat), is_taken));
             self.names.truncate(known);
             is_open = smt::all([is_open, smt::not(&test)]);
