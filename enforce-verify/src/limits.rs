@@ -54,6 +54,8 @@ pub const TERM_BYTES: usize = 1 << 18;
 pub const SOLVER_WORK: u64 = 5_000_000;
 /// Seconds for one question, where z3 does not count its work.
 pub const SOLVER_SECONDS: u64 = 30;
+/// Items of a collection at a call's entry, unless they have no size. No memory holds more.
+pub const HELD_ITEMS: u64 = 1 << 48;
 /// Items of a collection that a generated test passes.
 pub const WRITTEN_ITEMS: usize = 4096;
 /// Disjuncts whose every combination is a target. Those of a longer disjunction are taken one at a time.

@@ -4,7 +4,7 @@
 
 use super::clause::{Doubt, Fact, Name, Scope};
 use super::smt::{self, Term, Variable};
-use super::source::{Block, Function, Source, place, span};
+use super::source::{Block, Function, Source, place, span, words};
 use super::types::Unknowns;
 use super::value::{Pointers, Value};
 use enforce_compiler::Span;
@@ -259,7 +259,7 @@ impl<'s> Call<'s> {
 
 /// Whether the function can change something through a parameter of this type.
 fn lends(ty: &Type) -> bool {
-    ty.to_token_stream().to_string().split(|one: char| !one.is_alphanumeric() && one != '_').any(|word| word == "mut")
+    words(ty).iter().any(|word| word == "mut")
 }
 
 /// The parameter that a place is in, and then its fields. An index is `[]`.

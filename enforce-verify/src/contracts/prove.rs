@@ -4,7 +4,7 @@ use super::Error;
 use super::clause::{Doubt, Fact};
 use super::obligations::{Obligation, Question, Subject};
 use super::smt::{self, Term};
-use super::solver::{Answer, Model, Solver};
+use super::solver::{Answer, CHECK, Model, Solver};
 use enforce_compiler::{Diagnostic, Span};
 
 /// One obligation, and what became of it.
@@ -85,13 +85,15 @@ impl Prover<'_> {
                 let earlier =
                     facts.iter().take_while(|fact| core.last().is_some_and(|last| !std::ptr::eq(*fact, *last)));
                 let others = smt::all(earlier.map(Fact::passes));
-                let Answer::Yes(model) = self.solver.find(&others, self.wanted)? else { return Ok(gave_up(span)) };
+                let Some(model) = self.example(&others, CHECK)? else { return Ok(gave_up(span)) };
                 Some(self.failure(&obligation.denial, &core, &model, false))
             }
             (Question::Never(given, breaches), Answer::Yes(_)) => {
                 let mut found = None;
                 for breach in breaches.iter().filter(|one| one.fact.doubt.is_none()) {
-                    let Some(model) = self.example(&smt::all([&given.passes(), &breach.fact.holds]))? else { continue };
+                    let Some(model) = self.example(&smt::all([&given.passes(), &breach.fact.holds]), CHECK)? else {
+                        continue;
+                    };
                     let denial = [obligation.denial.as_str()].into_iter().chain(breach.fault).collect::<Vec<_>>();
                     let shows_exit = obligation.is_about_exit || breach.fact.holds.contains("|out");
                     found = Some(self.failure(&denial.join(" "), &[&breach.fact], &model, shows_exit));
@@ -100,6 +102,7 @@ impl Prover<'_> {
                 found
             }
             (Question::Feasible { promises, .. }, Answer::Yes(model)) => {
+                let model = self.example(&formula, command)?.unwrap_or(model);
                 // Asking again without quantifiers confirms the answer, and finds the clauses that clash.
                 let pinned = smt::all(self.subject.inputs.iter().map(|one| model.pin(&one.name)));
                 let core = self.core(&pinned, promises, Fact::is_not_false)?;
@@ -112,12 +115,17 @@ impl Prover<'_> {
         }))
     }
 
-    /// Values for which `term` holds: small ones, if there are any.
-    fn example(&mut self, term: &str) -> Result<Option<Model>, Error> {
-        let numbers = self.subject.inputs.iter().chain(&self.subject.outputs).filter(|one| one.bounds.is_some());
-        let small = smt::all(numbers.map(|one| smt::between("(- 100)", &one.name, "100")));
-        for term in [&smt::all([term, &small]), term] {
-            if let Answer::Yes(model) = self.solver.find(term, self.wanted)? {
+    /// Values for which `term` holds: small ones if there are any, or else short collections.
+    fn example(&mut self, term: &str, command: &str) -> Result<Option<Model>, Error> {
+        let small = |ending: &str| {
+            let numbers = self.subject.inputs.iter().chain(&self.subject.outputs).filter(|one| one.bounds.is_some());
+            let numbers = numbers.filter(|one| one.name.ends_with(ending));
+            smt::all([term.into()].into_iter().chain(numbers.map(|one| smt::between("(- 100)", &one.name, "100"))))
+        };
+        for term in [&small(""), &small("#len|"), term] {
+            if let Answer::Yes(model) =
+                self.solver.within(&smt::assert(term), |solver| solver.check(command, self.wanted))?
+            {
                 return Ok(Some(model));
             }
         }

@@ -260,6 +260,15 @@ pub fn last_name(path: &syn::Path) -> String {
     names(path).pop().unwrap_or_default()
 }
 
+/// The names and keywords in some code.
+pub fn words(code: &impl ToTokens) -> Vec<String> {
+    let text = code.to_token_stream().to_string();
+    text.split(|one: char| !one.is_alphanumeric() && one != '_')
+        .filter(|word| !word.is_empty())
+        .map(Into::into)
+        .collect()
+}
+
 pub fn span(span: proc_macro2::Span) -> Span {
     let bytes = span.byte_range();
     Span { start: bytes.start, end: bytes.end }

@@ -2,7 +2,7 @@
 
 use super::clause::Scope;
 use super::smt::{self, Term, Variable};
-use super::source::{Block, Source, names};
+use super::source::{Block, Source, names, words};
 use super::value::{Collection, Data, Pointers, Value, Variant};
 use crate::limits;
 use enforce_compiler::plan::{self, Integer};
@@ -32,6 +32,8 @@ struct Arguments<'a> {
     outer: Option<&'a Arguments<'a>>,
     /// What `Self` is, inside a definition.
     own: Option<&'a str>,
+    /// How many definitions were being unfolded where the types were written.
+    depth: usize,
 }
 
 pub fn integer(name: &str) -> Option<Integer> {
@@ -103,9 +105,13 @@ impl<'s> Unknowns<'s> {
         };
         let given = Vec::from_iter(&given);
         if let Some((_, ty)) = arguments.types.iter().find(|(own, _)| *own == all[0]) {
-            return qualifiers
-                .is_empty()
-                .then(|| self.make(ty, path, arguments.outer.unwrap_or(&Arguments::default())));
+            return qualifiers.is_empty().then(|| {
+                // `Pair<Pair<u8>>` is not inside itself.
+                let inner = self.open.split_off(arguments.depth);
+                let value = self.make(ty, path, arguments.outer.unwrap_or(&Arguments::default()));
+                self.open.extend(inner);
+                value
+            });
         } else if all[0] == "Self" && arguments.own.is_some()
             || arguments.own.is_none() && self.generic.contains(&all[0])
         {
@@ -161,13 +167,19 @@ impl<'s> Unknowns<'s> {
         };
         let unknown: Type = syn::parse_quote!(_);
         let parameters = generics.params.iter().filter_map(|one| match one {
-            GenericParam::Type(syn::TypeParam { ident, .. }) | GenericParam::Const(syn::ConstParam { ident, .. }) => {
-                Some(ident.to_string())
-            }
+            GenericParam::Type(one) => Some((one.ident.to_string(), one.default.as_ref().map(|(_, ty)| ty))),
+            GenericParam::Const(one) => Some((one.ident.to_string(), None)),
             GenericParam::Lifetime(_) => None,
         });
-        let types: Vec<_> = parameters.zip(given.iter().copied().chain(std::iter::repeat(&unknown))).collect();
-        let arguments = Arguments { types: &types, outer: Some(outer), own: Some(&name) };
+        // A default is read where the type is used, so it must name no parameter of either place.
+        let own = parameters.clone().map(|(name, _)| name).chain(outer.types.iter().map(|(name, _)| name.clone()));
+        let open: Vec<_> = own.chain(self.generic.iter().cloned()).chain(["Self".into()]).collect();
+        let is_closed = |ty: &&Type| !words(ty).iter().any(|word| open.contains(word));
+        let argument = |(place, (name, default)): (usize, (String, Option<_>))| {
+            (name, given.get(place).copied().or(default.filter(is_closed)).unwrap_or(&unknown))
+        };
+        let types: Vec<_> = parameters.enumerate().map(argument).collect();
+        let arguments = Arguments { types: &types, outer: Some(outer), own: Some(&name), depth: self.open.len() };
         self.unfolding(&name, |this| {
             let mut variant = |number: usize, name: String, fields: &Fields| {
                 let field = |(place, field): (usize, &syn::Field)| {
@@ -255,10 +267,12 @@ impl<'s> Unknowns<'s> {
             [] => Value::Opaque("char".into()),
         };
         self.variables.truncate(known);
-        // No allocation is larger than `isize::MAX` bytes, but items may have no size.
-        let has_size =
-            matches!(&item, Value::Opaque(name) if name == "char") || matches!(item, Value::Int(..) | Value::Bool(_));
-        let most = if has_size { smt::number(i64::MAX) } else { smt::number(u64::MAX) };
+        // What a call is given is in memory, and so has room to grow. No allocation is larger than `isize::MAX` bytes.
+        let most = match (item.has_size(), path.starts_with("in")) {
+            (true, true) => smt::number(limits::HELD_ITEMS),
+            (true, false) => smt::number(i64::MAX),
+            (false, _) => smt::number(u64::MAX),
+        };
         let length = length.unwrap_or_else(|| self.variable(&format!("{path}#len"), Some([smt::number(0), most])));
         Value::Collection(Collection { kind: kind.into(), length, item: Box::new(item) })
     }

@@ -103,6 +103,16 @@ impl Value {
         Value::Collection(Collection { kind: "str".into(), length: smt::number(length), item })
     }
 
+    /// Whether it takes memory. A type outside the fragment is taken to.
+    pub fn has_size(&self) -> bool {
+        match self {
+            Value::Data(Data { variants, .. }) if variants.len() == 1 => {
+                variants[0].fields.iter().any(|(_, field)| field.has_size())
+            }
+            _ => true,
+        }
+    }
+
     pub fn integer_type(&self) -> Option<Integer> {
         if let Value::Int(_, ty) = self { *ty } else { None }
     }

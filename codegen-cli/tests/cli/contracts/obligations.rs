@@ -338,3 +338,31 @@ fn masks_and_counters_that_wrap_are_decided_on_wide_integers() {
     finds(&ring("<="), 1, &["does not preserve"]);
     finds("#[ensures(ret == a ^ b)] fn f(a: u64, b: u64) -> u64 {}", 0, &[]);
 }
+
+#[test]
+fn a_collection_has_room_to_grow() {
+    if lacks_z3() {
+        return;
+    }
+    let push = |ty: &str| {
+        format!("struct Entry(u8); #[ensures(all.len() == old(all.len()) + 1)] fn f<T>(all: &mut {ty}) {{}}")
+    };
+    ["Vec<u32>", "Vec<Entry>", "Vec<T>", "String", "HashMap<u8, T>"]
+        .map(push)
+        .iter()
+        .for_each(|one| finds(one, 0, &[]));
+    finds(&push("Vec<()>"), 1, &["can overflow"]);
+    finds("#[ensures(ret.len() == n)] fn f(n: usize) -> Vec<u8> {}", 1, &["cannot be met"]);
+}
+
+#[test]
+fn a_generic_type_may_hold_itself_or_leave_out_an_argument() {
+    if lacks_z3() {
+        return;
+    }
+    finds("struct Pair<T>(T, T); #[requires(p.0.0 < p.1.1)] fn f(p: Pair<Pair<u8>>) {}", 0, &[]);
+    finds("struct Tree(Pair<Tree>); struct Pair<T>(Box<T>, u8); #[requires(t.0.1 > 0)] fn f(t: Tree) {}", 0, &[]);
+    let items = "#[derive(PartialEq)] enum Error { Full } type Result<T, E = Error> = std::result::Result<T, E>;";
+    finds(&format!("{items} #[ensures(ret == Err(Error::Full))] fn f() -> Result<u8> {{}}"), 0, &[]);
+    finds("type A = bool; struct Two<A, B = A>(A, B); #[requires(t.1 == t.1)] fn f(t: Two<u8>) {}", 3, &["`_`"]);
+}
