@@ -22,6 +22,8 @@ pub struct Call<'s> {
     pub inputs: Vec<Variable>,
     pub outputs: Vec<Variable>,
     pub pointers: Pointers,
+    /// The paths to parts of the result that have the name of `Self`, but other arguments.
+    pub siblings: Vec<String>,
     /// The invariants, at entry.
     pub assumed: Vec<Fact>,
     /// The trait's contract if one is inherited, and then the function's own.
@@ -102,9 +104,10 @@ impl<'s> Call<'s> {
         let admitted = Fact::new(span(function.signature.ident.span()), smt::truth(true));
         let (inputs, outputs, mut pointers) = (entry.variables, exit.variables, entry.pointers);
         pointers.extend(exit.pointers);
+        let siblings = exit.siblings;
         #[rustfmt::skip]
         let mut call = Call {
-            block, function, parameters, constants, result, inputs, outputs, pointers,
+            block, function, parameters, constants, result, inputs, outputs, pointers, siblings,
             assumed, layers, admitted, invariants, constraints, made,
         };
         let parent = source.parent(block);

@@ -42,7 +42,12 @@ impl<'s> Call<'s> {
     pub(super) fn find_made(&mut self) {
         let name = &self.block.name;
         let is_own = |value: &Value| matches!(value, Value::Data(data) if data.name == *name && !name.is_empty());
-        self.result.walk("", "true", &mut |_, exists, part| {
+        // The invariants of `impl<T> Stack<T>` hold of every stack, and those of `impl File<Open>` of no other file.
+        let is_general = self.block.is_general();
+        self.result.walk("out.return", "true", &mut |path, exists, part| {
+            if !is_general && self.siblings.iter().any(|one| one == path) {
+                return;
+            }
             let mut is_hidden = matches!(part, Value::Opaque(ty) if !name.is_empty() && ty.split(|one: char| !one.is_alphanumeric() && one != '_').any(|word| word == name || word == "Self" && !ty.contains("Self::")));
             if let Value::Collection(all) = part {
                 all.item.walk("", "true", &mut |_, _, item| is_hidden |= is_own(item));

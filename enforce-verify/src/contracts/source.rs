@@ -1,6 +1,7 @@
 //! Reads the types, constants, signatures and contracts of a Rust file. It never looks into a body.
 
 use super::names::Names;
+use super::types::arguments_of;
 use crate::limits;
 use enforce_compiler::{Diagnostic, Span};
 use enforce_rust::contract::syntax::{self, Claim, Clause};
@@ -41,7 +42,7 @@ pub struct Function {
     pub signature: Signature,
     pub clauses: Vec<Clause>,
     pub visibility: Visibility,
-    /// Whether a `cfg` may leave it out.
+    /// Whether a `cfg` may leave it out, or one of its parameters.
     pub is_conditional: bool,
 }
 
@@ -189,6 +190,14 @@ impl Block {
         own.unwrap_or(&self.generics).const_params()
     }
 
+    /// Whether it is for its type with any arguments.
+    pub fn is_general(&self) -> bool {
+        let Some(Type::Path(ty)) = &self.self_type else { return true };
+        let types = self.generics.type_params().map(|one| &one.ident);
+        let own: Vec<_> = types.chain(self.generics.const_params().map(|one| &one.ident)).map(words).collect();
+        arguments_of(&ty.path).iter().all(|one| own.contains(&words(one)))
+    }
+
     /// Whether any contract binds the function.
     pub fn binds(&self, function: &Function) -> bool {
         !function.clauses.is_empty() || !self.clauses.is_empty() || self.inherits && !self.is_trait
@@ -197,7 +206,9 @@ impl Block {
 
 impl Function {
     fn new(attributes: &[Attribute], signature: Signature, visibility: Visibility) -> syn::Result<Function> {
-        Ok(Function { signature, clauses: contract(attributes)?, visibility, is_conditional: has(attributes, "cfg") })
+        let varies = |input: &FnArg| matches!(input, FnArg::Typed(typed) if has(&typed.attrs, "cfg"));
+        let is_conditional = has(attributes, "cfg") || signature.inputs.iter().any(varies);
+        Ok(Function { signature, clauses: contract(attributes)?, visibility, is_conditional })
     }
 
     pub fn is_helper(&self) -> bool {

@@ -23,6 +23,8 @@ pub struct Unknowns<'s> {
     parts: usize,
     pub variables: Vec<Variable>,
     pub pointers: Pointers,
+    /// The paths to parts that are of the block's type, but with other arguments: `File<Open>` in `impl File<Closed>`.
+    pub siblings: Vec<String>,
 }
 
 /// What the parameters of a definition stand for, and the same for where those were written.
@@ -40,11 +42,24 @@ pub fn integer(name: &str) -> Option<Integer> {
     if let Some(plan::Type::Int(ty)) = plan::Type::named(name) { Some(ty) } else { None }
 }
 
+/// The types that a path ends with. A constant among them keeps its place.
+pub fn arguments_of(ty: &syn::Path) -> Vec<Type> {
+    let Some(PathArguments::AngleBracketed(list)) = ty.segments.last().map(|last| &last.arguments) else {
+        return Vec::new();
+    };
+    let argument = |one: &GenericArgument| match one {
+        GenericArgument::Type(ty) => Some(ty.clone()),
+        GenericArgument::Const(value) => Some(Type::Verbatim(value.to_token_stream())),
+        _ => None,
+    };
+    list.args.iter().filter_map(argument).collect()
+}
+
 impl<'s> Unknowns<'s> {
     pub fn new(source: &'s Source, block: &'s Block, generics: &Generics) -> Self {
         let generic = block.generics.type_params().chain(generics.type_params()).map(|one| one.ident.to_string());
-        let (open, variables, pointers) = Default::default();
-        Unknowns { source, block, generic: generic.collect(), open, parts: 0, variables, pointers }
+        let (open, variables, pointers, siblings) = Default::default();
+        Unknowns { source, block, generic: generic.collect(), open, parts: 0, variables, pointers, siblings }
     }
 
     pub fn value(&mut self, ty: &Type, path: &str) -> Value {
@@ -59,13 +74,24 @@ impl<'s> Unknowns<'s> {
             _ if self.parts > limits::VALUE_PARTS => opaque(),
             Type::Paren(inner) => self.make(&inner.elem, path, arguments),
             Type::Reference(to) => {
-                self.hold(path, if to.mutability.is_some() { "&mut {}" } else { "&{}" });
+                let is_static = to.lifetime.as_ref().is_some_and(|one| one.ident == "static");
+                self.hold(
+                    path,
+                    match (is_static && words(&to.elem) != ["str"], to.mutability.is_some()) {
+                        (false, false) => "&{}",
+                        (false, true) => "&mut {}",
+                        (true, false) => "&*Box::leak(Box::new({}))",
+                        (true, true) => "Box::leak(Box::new({}))",
+                    },
+                );
                 self.make(&to.elem, path, arguments)
             }
             Type::Tuple(tuple) => Value::tuple(self.several(tuple.elems.iter(), "", path, arguments)),
-            Type::Slice(slice) => self.collection("slice", &[&slice.elem], None, path, arguments),
+            Type::Slice(slice) => Value::Collection(self.collection("slice", &[&slice.elem], None, path, arguments)),
             Type::Array(array) => match self.length(&array.len, arguments) {
-                Some(Value::Int(length, _)) => self.collection("array", &[&array.elem], Some(length), path, arguments),
+                Some(Value::Int(length, _)) => {
+                    Value::Collection(self.collection("array", &[&array.elem], Some(length), path, arguments))
+                }
                 _ => opaque(),
             },
             Type::Path(named) if named.qself.is_none() => {
@@ -92,17 +118,7 @@ impl<'s> Unknowns<'s> {
     fn named(&mut self, ty: &syn::Path, path: &str, arguments: &Arguments<'_>) -> Option<Value> {
         let (all, block) = (names(ty), self.block);
         let (name, qualifiers) = all.split_last()?;
-        // A constant among the arguments keeps its place.
-        let given: Vec<Type> = match &ty.segments.last()?.arguments {
-            PathArguments::AngleBracketed(list) => (list.args.iter())
-                .filter_map(|one| match one {
-                    GenericArgument::Type(ty) => Some(ty.clone()),
-                    GenericArgument::Const(value) => Some(Type::Verbatim(value.to_token_stream())),
-                    _ => None,
-                })
-                .collect(),
-            _ => Vec::new(),
-        };
+        let given = arguments_of(ty);
         let given = Vec::from_iter(&given);
         if let Some((_, ty)) = arguments.types.iter().find(|(own, _)| *own == all[0]) {
             return qualifiers.is_empty().then(|| {
@@ -124,6 +140,12 @@ impl<'s> Unknowns<'s> {
             };
         } else if let Some(item) = self.source.types.get(name).filter(|_| self.source.names.is_local(qualifiers, block))
         {
+            let spelling = |ty: &syn::Path| Vec::from_iter(arguments_of(ty).iter().map(words));
+            if *name == block.name
+                && matches!(&block.self_type, Some(Type::Path(own)) if spelling(&own.path) != spelling(ty))
+            {
+                self.siblings.push(path.into());
+            }
             return self.defined(item.as_ref()?, &given, path, arguments);
         }
         Some(match (name.as_str(), &given[..]) {
@@ -150,7 +172,12 @@ impl<'s> Unknowns<'s> {
                 let variants = vec![side(0, "Ok"), side(1, "Err")];
                 self.data(name, variants, path)
             }
-            _ if COLLECTIONS.contains(&name.as_str()) => self.collection(name, &given, None, path, arguments),
+            _ if COLLECTIONS.contains(&name.as_str()) => {
+                let home = self.source.names.for_tests(&all, block, None);
+                let is_standard = (home.len() == 1 || matches!(&*home[0], "std" | "alloc" | "core"))
+                    && given.len() <= 1 + usize::from(name.ends_with("Map"));
+                Value::Collection(Collection { is_standard, ..self.collection(name, &given, None, path, arguments) })
+            }
             _ => {
                 let ty = integer(name)?;
                 Value::Int(self.variable(path, Some([smt::number(ty.min()), smt::number(ty.max())])), Some(ty))
@@ -257,7 +284,7 @@ impl<'s> Unknowns<'s> {
         length: Option<Term>,
         path: &str,
         arguments: &Arguments<'_>,
-    ) -> Value {
+    ) -> Collection {
         let (known, inside) = (self.variables.len(), format!("{path}[]"));
         let item = match items {
             [_, _, ..] if kind.ends_with("Map") => {
@@ -274,7 +301,7 @@ impl<'s> Unknowns<'s> {
             (false, _) => smt::number(u64::MAX),
         };
         let length = length.unwrap_or_else(|| self.variable(&format!("{path}#len"), Some([smt::number(0), most])));
-        Value::Collection(Collection { kind: kind.into(), length, item: Box::new(item) })
+        Collection { kind: kind.into(), length, item: Box::new(item), is_standard: true }
     }
 
     fn hold(&mut self, path: &str, pointer: &str) {

@@ -42,6 +42,8 @@ pub struct Collection {
     pub length: Term,
     /// The shape of an item. Nothing is known of its terms.
     pub item: Box<Value>,
+    /// Whether it is std's, with no hasher or allocator of its own.
+    pub is_standard: bool,
 }
 
 /// By the path to a part of a value, how it is held: `&{}`, `Box::new({})`.
@@ -100,7 +102,7 @@ impl Value {
 
     pub fn text(length: usize) -> Value {
         let item = Box::new(Value::Opaque("char".into()));
-        Value::Collection(Collection { kind: "str".into(), length: smt::number(length), item })
+        Value::Collection(Collection { kind: "str".into(), length: smt::number(length), item, is_standard: true })
     }
 
     /// Whether it takes memory. A type outside the fragment is taken to.

@@ -67,6 +67,12 @@ fn generated_tests_pass_on_right_bodies_and_fail_on_wrong_ones() {
         "shared.bump()",
         "<i8 as",
         "greet(1",
+        "Money::max(&money)",
+        "Cursor::take(&mut cursor",
+        "nested(1",
+        "door.knock()",
+        "::not(",
+        "Link::Plain",
     ] {
         assert!(of_awkward.contains(call), "no {call} in {of_awkward}");
     }

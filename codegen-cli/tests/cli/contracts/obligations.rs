@@ -366,3 +366,19 @@ fn a_generic_type_may_hold_itself_or_leave_out_an_argument() {
     finds(&format!("{items} #[ensures(ret == Err(Error::Full))] fn f() -> Result<u8> {{}}"), 0, &[]);
     finds("type A = bool; struct Two<A, B = A>(A, B); #[requires(t.1 == t.1)] fn f(t: Two<u8>) {}", 3, &["`_`"]);
 }
+
+#[test]
+fn an_invariant_for_some_arguments_of_a_type_binds_no_others() {
+    if lacks_z3() {
+        return;
+    }
+    let open = |block: &str, result: &str| {
+        format!(
+            "struct Door<S>(u8, S); #[invariant(self.0 == 0)]
+             {block} {{ #[ensures(ret.0 == 1)] fn open(self) -> {result} {{}} }}"
+        )
+    };
+    finds(&open("impl Door<Shut>", "Door<Open>"), 0, &[]);
+    finds(&open("impl Door<Shut>", "Door<Shut>"), 1, &["does not preserve"]);
+    finds(&open("impl<S> Door<S>", "Door<Open>"), 1, &["does not preserve"]);
+}

@@ -3,11 +3,18 @@
 use super::TestOptions;
 use super::operation::Operation;
 use super::write::snake_case;
-use crate::contracts::call::Call;
+use crate::contracts::call::{Call, Parameter};
 use crate::contracts::solver::Model;
+use crate::contracts::source::{Block, last_name};
 use crate::contracts::value::{Collection, Value, Variant};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
+
+/// Those of the prelude's traits that a type can have without an impl in its file.
+const COMMON_METHODS: &str =
+    "clamp clone clone_from clone_into cmp eq ge gt into le lt max min ne partial_cmp to_owned to_string try_into";
+/// Traits that provide methods which take `self`.
+const ADAPTED_TRAITS: [&str; 5] = ["BufRead", "Future", "Iterator", "Read", "Stream"];
 
 struct Printer<'a> {
     operation: &'a Operation<'a>,
@@ -41,7 +48,11 @@ pub fn statements(calls: &[(&Operation<'_>, Model)], options: &TestOptions) -> V
             binding += &format!(": {ty}");
         }
         let around = if operation.is_literal { Some("") } else { unwrapping(call) };
-        lines.push(match around.filter(|_| step + 1 < calls.len() && !changes(&calls[step])) {
+        let around = around.filter(|_| step + 1 < calls.len() && !changes(&calls[step]));
+        let unboxing = around
+            .filter(|variant| call.pointers.contains_key(&result_path(variant)))
+            .map(|_| format!("let {} = *{this};", std::mem::replace(&mut binding, this.to_owned())));
+        lines.push(match around {
             Some("") => format!("let {binding} = {code};"),
             Some(variant) => {
                 format!("let {variant}({binding}) = {code} else {{ panic!(\"its contract promises `{variant}`\") }};")
@@ -49,6 +60,7 @@ pub fn statements(calls: &[(&Operation<'_>, Model)], options: &TestOptions) -> V
             None if matches!(call.function.signature.output, syn::ReturnType::Default) => format!("{code};"),
             None => format!("_ = {code};"),
         });
+        lines.extend(unboxing);
     }
     [lent, lines].concat()
 }
@@ -56,16 +68,23 @@ pub fn statements(calls: &[(&Operation<'_>, Model)], options: &TestOptions) -> V
 /// The variant around the `Self` that a function returns for the caller to own: `Ok`, `Some`, or nothing.
 pub fn unwrapping(call: &Call<'_>) -> Option<&'static str> {
     let Value::Data(result) = &call.result else { return None };
-    let is_owned = |path: &str| call.pointers.get(path).is_none_or(|pointer| pointer == "Box::new({})");
+    let is_owned = |path: &str| {
+        call.pointers.get(path).is_none_or(|pointer| pointer == "Box::new({})")
+            && !call.siblings.iter().any(|one| one == path)
+    };
     let is_own = |value: &Value| matches!(value, Value::Data(data) if data.name == call.block.name);
     let holds_it = |name: &&str| {
-        result.variant(name).and_then(|one| one.field("0")).is_some_and(is_own)
-            && is_owned(&Variant::path(name, "out.return", "0"))
+        result.variant(name).and_then(|one| one.field("0")).is_some_and(is_own) && is_owned(&result_path(name))
     };
     let is_standard = matches!(&*result.name, "Option" | "Result");
     let around =
         if is_own(&call.result) { Some("") } else { ["Ok", "Some"].into_iter().find(holds_it).filter(|_| is_standard) };
-    around.filter(|_| is_owned("out.return"))
+    around.filter(|variant| is_owned("out.return") && (variant.is_empty() || !call.pointers.contains_key("out.return")))
+}
+
+/// The path to what a variant of the result holds, or with no variant to the result.
+fn result_path(variant: &str) -> String {
+    if variant.is_empty() { "out.return".into() } else { Variant::path(variant, "out.return", "0") }
 }
 
 impl Printer<'_> {
@@ -76,20 +95,30 @@ impl Printer<'_> {
         let ty = self.code(call.block.self_type.to_token_stream());
         let owner = match (&call.block.implements, call.receiver()) {
             // The trait may not be in scope, and other impls may have a method of this name.
-            (Some(implemented), receiver) => {
-                let borrow = |one: &crate::contracts::call::Parameter| match (one.is_reference, &one.exit) {
-                    (false, _) => this.to_owned(),
-                    (true, None) => format!("&{this}"),
-                    (true, Some(_)) => format!("&mut {this}"),
-                };
-                arguments.splice(..0, receiver.map(borrow));
-                format!("<{ty} as {}>::", self.code(implemented.to_token_stream()))
-            }
-            (None, Some(_)) => format!("{this}."),
+            (Some(implemented), _) => format!("<{ty} as {}>::", self.code(implemented.to_token_stream())),
+            (None, Some(receiver)) if !receiver.is_reference || !self.may_be_shadowed() => format!("{this}."),
             (None, None) if ty.is_empty() => call.block.module.iter().map(|one| format!("{one}::")).collect(),
-            (None, None) => ty.replacen('<', "::<", 1) + "::",
+            (None, _) => ty.replacen('<', "::<", 1) + "::",
         };
+        let borrow = |one: &Parameter| match (one.is_reference, &one.exit) {
+            (false, _) => this.to_owned(),
+            (true, None) => format!("&{this}"),
+            (true, Some(_)) => format!("&mut {this}"),
+        };
+        arguments.splice(..0, call.receiver().filter(|_| !owner.ends_with('.')).map(borrow));
         format!("{owner}{}{types}({})", signature.ident, arguments.join(", "))
+    }
+
+    /// Whether a trait may have a method of this name. A dot prefers that if it borrows less, as `Iterator::take` does.
+    fn may_be_shadowed(&self) -> bool {
+        let Operation { source, call, .. } = self.operation;
+        let name = call.function.signature.ident.to_string();
+        let has_it = |block: &Block| {
+            let implemented = block.implements.as_ref().filter(|_| block.name == call.block.name).map(last_name);
+            (block.is_trait || implemented.is_some()) && block.function(&name).is_some()
+                || implemented.is_some_and(|one| ADAPTED_TRAITS.contains(&one.as_str()))
+        };
+        COMMON_METHODS.split(' ').any(|one| one == name) || source.blocks.iter().any(has_it)
     }
 
     /// A type or a trait, with `i32` for its parameters.
@@ -134,19 +163,20 @@ impl Printer<'_> {
         let operation = self.operation;
         let text = value.write(model, (path, &operation.call.pointers), &|path, part| match part {
             Value::Collection(all) => {
-                let is_shared = operation.call.pointers.get(path).is_some_and(|pointer| !pointer.contains("mut"));
-                collection(all, model, &self.argument(&all.item, &format!("{path}[]"), &Model::default()), is_shared)
+                let pointer = operation.call.pointers.get(path).map_or("", String::as_str);
+                collection(all, model, &self.argument(&all.item, &format!("{path}[]"), &Model::default()), pointer)
             }
             Value::Data(data) => self.path(std::slice::from_ref(&data.name)),
             Value::Opaque(ty) => sample(ty, &operation.generic).unwrap_or_default().into(),
             _ => unreachable!("the rest write themselves"),
         });
-        // A `str` has no size, so it is written as what a literal leads to.
-        text.replace("&*\"", "\"").replace("::new(*\"", "::from(\"")
+        // A `str` has no size, so it is written as what a literal leads to. So is a slice that a pointer owns.
+        text.replace("&*\"", "\"").replace("::new(*\"", "::from(\"").replace("::new(*[", "::<[_]>::from([")
     }
 }
 
-fn collection(all: &Collection, model: &Model, item: &str, is_shared: bool) -> String {
+fn collection(all: &Collection, model: &Model, item: &str, pointer: &str) -> String {
+    let is_shared = !pointer.is_empty() && !pointer.contains("mut");
     let length: usize = model.get(&all.length).parse().unwrap_or(0);
     let list = match length {
         0..=3 => format!("[{}]", vec![item; length].join(", ")),
@@ -155,6 +185,9 @@ fn collection(all: &Collection, model: &Model, item: &str, is_shared: bool) -> S
     };
     let text = if length <= 40 { format!("{:?}", "a".repeat(length)) } else { format!("\"a\".repeat({length})") };
     match all.kind.as_str() {
+        "slice" if pointer.contains("::new({})") => format!("*{list}"),
+        // An array becomes a slice only behind the outermost reference.
+        "slice" if !matches!(pointer, "&{}" | "&mut {}") => format!("{list}[..]"),
         "array" | "slice" => list,
         "Vec" if list.ends_with(']') => format!("vec!{list}"),
         "Vec" => format!("Vec::from({list})"),

@@ -7,7 +7,7 @@ use crate::contracts::clause::{Name, Scope};
 use crate::contracts::smt::{self, Term, Variable};
 use crate::contracts::source::{Block, Function, Source, has, last_name};
 use crate::contracts::types::Unknowns;
-use crate::contracts::value::Value;
+use crate::contracts::value::{Data, Value};
 use crate::limits;
 use enforce_rust::contract::syntax::Claim;
 use syn::{GenericParam, Item, TypeParamBound, WherePredicate};
@@ -138,6 +138,9 @@ fn same(one: &Value, other: &Value) -> Option<Term> {
 fn judge(source: &Source, part: &Value, generic: &[String], is_child: bool) -> (Term, Term) {
     match part {
         Value::Opaque(ty) => (smt::truth(true), smt::truth(sample(ty, generic).is_some())),
+        Value::Collection(all) if !all.is_standard || all.kind == "array" && smt::constant(&all.length).is_none() => {
+            (smt::truth(true), smt::truth(false))
+        }
         Value::Collection(all) => {
             let mut is_free = true;
             all.item.walk("", "true", &mut |_, _, item| {
@@ -152,26 +155,43 @@ fn judge(source: &Source, part: &Value, generic: &[String], is_child: bool) -> (
         Value::Data(data) if !data.name.is_empty() => {
             let mut facts = Vec::new();
             for block in source.blocks.iter().filter(|block| block.name == data.name) {
-                if block.const_parameters().next().is_some() && !block.clauses.is_empty() {
+                let clauses = source.parent(block).into_iter().chain([block]).flat_map(|one| &one.clauses);
+                if block.const_parameters().next().is_some() && clauses.clone().next().is_some() {
                     return (smt::truth(true), smt::truth(false));
                 }
                 let mut scope = Scope::new(source, block);
                 scope.names.push(Name { name: "self".into(), value: part.clone(), old: None });
-                for clause in &block.clauses {
+                for clause in clauses {
                     let Claim::Invariant(condition) = &clause.claim else { continue };
                     facts.push(scope.fact(condition));
                 }
             }
-            let is_hidden = source.names.home(&data.name).is_some_and(|(module, visibility)| {
-                let hides = |visibility| !source.names.is_visible(module, visibility, is_child);
-                hides(visibility)
-                    || matches!(source.types.get(&data.name), Some(Some(Item::Struct(one)))
-                        if one.fields.iter().any(|field| hides(&field.vis)) || !is_child && has(&one.attrs, "non_exhaustive"))
-            });
-            let is_clear = facts.iter().all(|fact| fact.doubt.is_none());
-            (smt::all(facts.iter().map(|fact| fact.passes())), smt::truth(is_clear && !is_hidden))
+            let is_clear = smt::truth(facts.iter().all(|fact| fact.doubt.is_none()));
+            let can_be_written = smt::all([is_clear, smt::not(&is_hidden(source, data, is_child))]);
+            (smt::all(facts.iter().map(|fact| fact.passes())), can_be_written)
         }
         _ => (smt::truth(true), smt::truth(true)),
+    }
+}
+
+/// That a test cannot name its type, its variant or one of its fields, or cannot tell which fields it has.
+fn is_hidden(source: &Source, data: &Data, is_child: bool) -> Term {
+    let Some((module, visibility)) = source.names.home(&data.name) else { return smt::truth(false) };
+    let hides = |visibility| !source.names.is_visible(module, visibility, is_child);
+    let is_unsure = |attributes: &[syn::Attribute], fields: &syn::Fields| {
+        !is_child && has(attributes, "non_exhaustive") || fields.iter().any(|field| has(&field.attrs, "cfg"))
+    };
+    match source.types.get(&data.name) {
+        _ if hides(visibility) => smt::truth(true),
+        Some(Some(Item::Struct(one))) => {
+            smt::truth(one.fields.iter().any(|field| hides(&field.vis)) || is_unsure(&one.attrs, &one.fields))
+        }
+        Some(Some(Item::Enum(item))) => {
+            let variants = item.variants.iter().zip(&data.variants);
+            let hidden = variants.filter(|(one, _)| has(&one.attrs, "cfg") || is_unsure(&one.attrs, &one.fields));
+            smt::any(hidden.map(|(_, variant)| data.is(variant)))
+        }
+        _ => smt::truth(false),
     }
 }
 
@@ -208,6 +228,7 @@ fn obstacle(source: &Source, call: &Call<'_>, is_child: bool) -> Option<String> 
     Some(match () {
         () if signature.asyncness.is_some() => "it is `async`, and no executor is known".into(),
         () if matches!(signature.safety, syn::Safety::Unsafe(_)) => "it is `unsafe`".into(),
+        () if matches!(&call.result, Value::Opaque(ty) if ty == "!") => "it never returns".into(),
         () if call.function.is_conditional => "a `cfg` may leave it out".into(),
         () if owners[1].as_deref() == Some("Drop") => "it cannot be called by name".into(),
         () if !is_visible => "it is not public, or a `cfg` may leave its module out".into(),
