@@ -119,6 +119,13 @@ fn the_symbolic_engine_keeps_within_the_addresses() {
 }
 
 #[test]
+fn many_quick_symbolic_searches_keep_within_the_addresses() {
+    let checks = String::from_iter((0..20).map(|n| format!("ctl AG EF n + {n} == {n};")));
+    let model = format!("model M {{ var n: 0..2 = 0; process P {{ state S {{ flip {{ n = 1 - n; }} }} }} {checks} }}");
+    capped(&Folder::with_spec(&model), "verify spec.enf --engine symbolic").fine();
+}
+
+#[test]
 fn running_out_of_memory_is_a_refusal() {
     let spec = format!(
         "property Large(user: u32) {{ event join(user); var note: str = \"{}\"; require always note != \"\"; never join join; }}",
