@@ -11,7 +11,7 @@ use std::cell::RefCell;
 pub struct Bounded<'v> {
     system: &'v System,
     options: Options<'v>,
-    goals: Vec<Goal>,
+    pub goals: Vec<Goal>,
     survey: Survey,
     /// Whether the survey saw every state that it had to.
     pub surveyed: Decided<()>,

@@ -129,7 +129,7 @@ impl Verification<'_> {
                 if !matches!(bounded.surveyed, Err(Stop::Turn | Stop::Memory)) {
                     Box::new(bounded)
                 } else if let Ok(regions) = on_regions(wide::WORK) {
-                    Box::new(wide::Wide { bounded, regions, is_whole: false })
+                    Box::new(wide::Wide::new(bounded, regions))
                 } else {
                     bounded.survey(false);
                     Box::new(bounded)

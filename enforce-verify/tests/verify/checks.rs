@@ -124,6 +124,16 @@ fn wide_ranges_go_to_the_region_engine_only_if_their_values_occur() {
 }
 
 #[test]
+fn a_wide_check_that_no_engine_decides_does_not_cost_the_others() {
+    // With so many bits the symbolic engine, which would count to the end, stays out.
+    let text = "model M { var a: u32 = 0, b: u32 = 1, spare: [bool; 4096] = false;
+        process P { state S { up { a = if a < 4000000000 { a + 1 } else { 0 }; } } }
+        ctl AG EF a == 7; invariant a <= 4000000000; require G F up; invariant b == 1; }";
+    let (findings, _) = run(text, Options { bytes: 1 << 20, ..Options::default() });
+    assert_eq!(Vec::from_iter(findings.iter().map(outcome)).join(" "), "holds holds undecided holds holds holds");
+}
+
+#[test]
 fn wide_numbers_that_meet_have_small_diagrams() {
     let text = "model M { channel c: u32 capacity 2; var a: u32 = any, b: u32 = 0, seen: bool = false; allow deadlock;
         process P { state S { put { send c(a); } get { receive c(?b); seen = true; } } } invariant seen -> a == b; }";
