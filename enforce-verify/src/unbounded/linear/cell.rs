@@ -50,6 +50,11 @@ impl Cell {
         self.sample.get(dimension).copied().unwrap_or(0)
     }
 
+    /// That a coordinate is its sample's.
+    fn pin(&self, dimension: usize) -> Constraint {
+        Form::constant(-self.coordinate(dimension)).with(dimension, 1).zero()
+    }
+
     pub fn sample(&self) -> &[i64] {
         &self.sample
     }
@@ -128,8 +133,7 @@ impl Piece for Cell {
     }
 
     fn point(&self) -> Cell {
-        let pin = |dimension| Form::constant(-self.coordinate(dimension)).with(dimension, 1).zero();
-        Cell { constraints: (0..self.dimensions).map(pin).collect(), ..self.clone() }
+        Cell { constraints: (0..self.dimensions).map(|dimension| self.pin(dimension)).collect(), ..self.clone() }
     }
 
     fn bytes(&self) -> usize {
@@ -141,6 +145,12 @@ impl Piece for Cell {
     /// Substitutes each equation into the other constraints, and drops those that the rest imply.
     fn tidied(self, work: &Work) -> Decided<Cell> {
         let mut constraints = self.constraints.to_vec();
+        // A point that went back through divisions is bounds and a congruence, whose numbers grow at each one.
+        for congruence in self.constraints.iter().filter(|one| one.relation > Relation::NonNegative) {
+            let [(dimension, _)] = Vec::from_iter(congruence.form.terms())[..] else { continue };
+            let pin = self.pin(dimension);
+            constraints.extend(self.implies(&pin, work)?.then_some(pin));
+        }
         for at in 0..constraints.len() {
             let Constraint { relation: Relation::Zero, form } = constraints[at].clone() else { continue };
             let Some((pivot, _)) = form.terms().filter(|(_, coefficient)| coefficient.abs() == 1).last() else {

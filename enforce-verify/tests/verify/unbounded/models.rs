@@ -154,3 +154,10 @@ fn unreachable_states_and_edges_of_a_property_are_found() {
     let opaque = "event set(v: f64), hit; var n: u8 = 0;";
     assert_eq!(unreachable(opaque, "accepting state A { set if v > 0.5 { n = 4; } hit if n == 4; }"), [""; 0]);
 }
+
+#[test]
+fn a_long_run_through_divisions_is_written_out() {
+    let text = "model Collatz { var n: int = 27; invariant n != 1;
+        process P { state S { halve if n % 2 == 0 { n /= 2; } triple if n % 2 == 1 { n = 3 * n + 1; } } } }";
+    assert_eq!(outcomes(text), "holds 111");
+}
