@@ -115,6 +115,9 @@ impl Lowering<'_> {
         let error = Diagnostic::error(span, format!("unknown name `{name}`"));
         match owner {
             Some(owner) => error.help(format!("name its process: `{}.{name}`", self.model.processes[owner].name)),
+            None if name == "any" => {
+                error.help("only a first value can be `any`; an edge chooses one with `label(v: 0..4) { n = v; }`")
+            }
             None => error.suggest(name, known.map(String::as_str), "declare it, before any declaration that uses it"),
         }
     }

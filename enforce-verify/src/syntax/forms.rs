@@ -55,7 +55,13 @@ pub fn operand(parser: &mut Parser<'_, '_>) -> Parsed<Option<Expr>> {
     } else if takes_operand && (among(&SHARED).is_some() || token.text == "count") || follower == "(" {
         return Ok(None);
     } else {
-        return path(parser).map(Some);
+        let path = path(parser)?;
+        let help = match parser.peek().text {
+            "::" => "a model has no paths: write a variant by its name alone, and a limit as a number",
+            "(" => "a model has no methods: use an operator, `min(a, b)`, `max(a, b)`, `abs(a)` or `len(channel)`",
+            _ => return Ok(Some(path)),
+        };
+        return Err(parser.expected("an operator").help(help));
     };
     Ok(Some(form(parser, token.span, word, operands)))
 }

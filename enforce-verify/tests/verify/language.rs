@@ -27,6 +27,9 @@ fn a_mistake_is_marked_and_named() {
         ("process Q { state S { a { send c(1, 2); } } }", "c", "1 parts, not 2"),
         ("process Q { state S { a { receive c(?x); } } }", "x", "cannot hold"),
         ("process Q { state S { a(v: u32); } }", "u32", "more than 10000000"),
+        ("process Q { state S { a { x = any; } } }", "any", "an edge chooses"),
+        ("enum Kind { Ask } var k: Kind = Kind::Ask;", "::", "by its name alone"),
+        ("invariant c.len() == 0;", "(", "`len(channel)`"),
         ("sync s = P.go, P.go;", "P.go", "twice"),
         ("process Q { state S { a(v = true); } } sync s(v: 0..2) = Q.a;", "s", "in one label of this vector"),
         (
