@@ -14,7 +14,7 @@ pub fn extremes(
 ) -> Result<Vec<(&'static str, String)>, Error> {
     let (Some([low, high]), name) = (&variable.bounds, &variable.name) else { return Ok(Vec::new()) };
     let mut extremes = Vec::new();
-    for (which, bound, is_least) in [("least", low, true), ("greatest", high, false)] {
+    for (mut which, bound, is_least) in [("least", low, true), ("greatest", high, false)] {
         let distance = if is_least { smt::apply("-", name, bound) } else { smt::apply("-", bound, name) };
         let bound = smt::constant(bound).map_or(u128::MAX, |bound| bound as u128);
         let from_bound =
@@ -40,7 +40,10 @@ pub fn extremes(
             match solver.find(&smt::all([given, &smt::apply("<=", &distance, &smt::number(probe))]), &wanted)? {
                 Answer::Yes(model) => best = model.get(&distance).parse().ok().zip(Some(model.get(name).into())),
                 Answer::No => least = probe.saturating_add(1),
-                Answer::Unknown => break,
+                Answer::Unknown => {
+                    which = if is_least { "low" } else { "high" };
+                    break;
+                }
             }
         }
         extremes.extend(best.map(|(_, value)| (which, value)));
