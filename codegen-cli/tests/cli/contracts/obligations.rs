@@ -337,6 +337,7 @@ fn masks_and_counters_that_wrap_are_decided_on_wide_integers() {
     finds(&ring("<"), 0, &[]);
     finds(&ring("<="), 1, &["does not preserve"]);
     finds("#[ensures(ret == a ^ b)] fn f(a: u64, b: u64) -> u64 {}", 0, &[]);
+    finds("#[requires(a == 1, b == 6, n == 2, (a | b) << n == 28)] fn f(a: u64, b: u64, n: u32) {}", 0, &[]);
 }
 
 #[test]

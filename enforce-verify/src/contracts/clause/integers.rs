@@ -55,15 +55,20 @@ impl Scope<'_> {
             }
             "<<" | ">>" => {
                 self.fault(&smt::not(&smt::between("0", right, &smt::number(ty.bits - 1))), code, "overflow");
-                (0..ty.bits).fold(smt::number(0), |others, by| {
-                    let factor = smt::number(1u128 << by);
-                    let shifted = if operator == "<<" {
-                        wrap(&smt::times(left, &factor), ty)
-                    } else {
-                        apply("div", left, &factor)
-                    };
-                    choose(&smt::equal(right, &smt::number(by)), &shifted, &others)
-                })
+                let shifted = |term: &str| {
+                    (0..ty.bits).fold(smt::number(0), |others, by| {
+                        let factor = smt::number(1u128 << by);
+                        let moved = if operator == "<<" {
+                            wrap(&smt::times(term, &factor), ty)
+                        } else {
+                            apply("div", term, &factor)
+                        };
+                        choose(&smt::equal(right, &smt::number(by)), &moved, &others)
+                    })
+                };
+                // A name keeps `left` from being written out for each distance.
+                let is_short = smt::constant(left).or(smt::constant(right)).is_some();
+                if is_short { shifted(left) } else { format!("(let ((n {left})) {})", shifted("n")) }
             }
             "&" | "|" | "^" => {
                 let common = common_bits(left, right, ty);
