@@ -11,23 +11,23 @@ fn purse_new_1() {
     _ = Purse::new(1, 0);
 }
 
-// ordinary values
-#[test]
-fn purse_new_2() {
-    _ = Purse::new(3, 2);
-}
-
 // greatest pin = 9999
 // `pin` equals `GREATEST_PIN`
 #[test]
+fn purse_new_2() {
+    _ = Purse::new(1, 9999);
+}
+
+// ordinary values
+#[test]
 fn purse_new_3() {
-    _ = Purse::new(3, 9999);
+    _ = Purse::new(100, 99);
 }
 
 // greatest maximum = 4294967295
 #[test]
 fn purse_new_4() {
-    _ = Purse::new(4294967295, 9999);
+    _ = Purse::new(4294967295, 99);
 }
 
 // a call
@@ -45,20 +45,20 @@ fn purse_room_2() {
     _ = purse.room();
 }
 
-// ordinary values
+// greatest self.balance = 4294967295
 #[test]
 fn purse_room_3() {
-    let mut purse = Purse::new(6, 1);
-    _ = purse.credit(5);
+    let mut purse = Purse::new(4294967295, 1);
+    _ = purse.credit(4294967295);
     purse.commit();
     _ = purse.room();
 }
 
-// greatest self.balance = 4294967295
+// ordinary values
 #[test]
 fn purse_room_4() {
-    let mut purse = Purse::new(4294967295, 1);
-    _ = purse.credit(4294967295);
+    let mut purse = Purse::new(100, 1);
+    _ = purse.credit(99);
     purse.commit();
     _ = purse.room();
 }
@@ -67,15 +67,15 @@ fn purse_room_4() {
 // self.history.len() = 0
 #[test]
 fn purse_transactions_1() {
-    let purse = Purse::new(4294967294, 0);
+    let purse = Purse::new(4294967295, 0);
     _ = purse.transactions();
 }
 
 // self.history.len() = 1
 #[test]
 fn purse_transactions_2() {
-    let mut purse = Purse::new(4294967295, 1);
-    _ = purse.credit(4294967295);
+    let mut purse = Purse::new(100, 1);
+    _ = purse.credit(99);
     purse.commit();
     _ = purse.transactions();
 }
@@ -85,7 +85,7 @@ fn purse_transactions_2() {
 // case 3, returns `Err`, ordinary values
 #[test]
 fn purse_enter_pin_1() {
-    let mut purse = Purse::new(4294967294, 5);
+    let mut purse = Purse::new(4294967294, 2);
     _ = purse.enter_pin(4);
 }
 
@@ -110,41 +110,47 @@ fn purse_enter_pin_3() {
 // case 2, returns `Ok`, ordinary values
 #[test]
 fn purse_enter_pin_4() {
-    let mut purse = Purse::new(4294967294, 4);
-    _ = purse.enter_pin(4);
+    let mut purse = Purse::new(4294967294, 2);
+    _ = purse.enter_pin(2);
 }
 
 // case 3, returns `Err`, greatest self.pin = 9999
-// case 3, returns `Err`, least pin = 0
+// case 3, returns `Err`, greatest pin = 65535
 #[test]
 fn purse_enter_pin_5() {
+    let mut purse = Purse::new(4294967294, 9999);
+    _ = purse.enter_pin(65535);
+}
+
+// case 3, returns `Err`, least pin = 0
+#[test]
+fn purse_enter_pin_6() {
     let mut purse = Purse::new(4294967294, 9999);
     _ = purse.enter_pin(0);
 }
 
 // case 3, returns `Err`, least self.pin = 0
-// case 3, returns `Err`, greatest pin = 65535
 #[test]
-fn purse_enter_pin_6() {
+fn purse_enter_pin_7() {
     let mut purse = Purse::new(4294967294, 0);
-    _ = purse.enter_pin(65535);
+    _ = purse.enter_pin(101);
 }
 
 // case 2, returns `Ok`, least self.tries = 1
 // case 2, returns `Ok`, `self.tries` just above `0`
 #[test]
-fn purse_enter_pin_7() {
-    let mut purse = Purse::new(4294967293, 1);
+fn purse_enter_pin_8() {
+    let mut purse = Purse::new(100, 101);
+    _ = purse.enter_pin(102);
     _ = purse.enter_pin(0);
-    _ = purse.enter_pin(0);
-    _ = purse.enter_pin(1);
+    _ = purse.enter_pin(101);
 }
 
 // case 3, returns `Err`, least self.tries = 1
 // case 3, returns `Err`, `self.tries` just above `0`
 #[test]
-fn purse_enter_pin_8() {
-    let mut purse = Purse::new(4294967293, 2);
+fn purse_enter_pin_9() {
+    let mut purse = Purse::new(100, 0);
     _ = purse.enter_pin(1);
     _ = purse.enter_pin(1);
     _ = purse.enter_pin(1);
@@ -154,31 +160,31 @@ fn purse_enter_pin_8() {
 // case 1, returns `Err`, least self.tries = 0
 // case 1, returns `Err`, least pin = 0
 #[test]
-fn purse_enter_pin_9() {
-    let mut purse = Purse::new(3, 1);
+fn purse_enter_pin_10() {
+    let mut purse = Purse::new(4294967291, 1);
     _ = purse.enter_pin(0);
-    _ = purse.enter_pin(2);
+    _ = purse.enter_pin(0);
     _ = purse.enter_pin(2);
     _ = purse.enter_pin(0);
 }
 
 // case 1, returns `Err`, ordinary values
 #[test]
-fn purse_enter_pin_10() {
-    let mut purse = Purse::new(3, 3);
+fn purse_enter_pin_11() {
+    let mut purse = Purse::new(4294967291, 1);
     _ = purse.enter_pin(2);
-    _ = purse.enter_pin(4);
-    _ = purse.enter_pin(4);
+    _ = purse.enter_pin(2);
+    _ = purse.enter_pin(2);
     _ = purse.enter_pin(2);
 }
 
 // case 1, returns `Err`, greatest pin = 65535
 #[test]
-fn purse_enter_pin_11() {
-    let mut purse = Purse::new(3, 9999);
-    _ = purse.enter_pin(9998);
-    _ = purse.enter_pin(65535);
-    _ = purse.enter_pin(65535);
+fn purse_enter_pin_12() {
+    let mut purse = Purse::new(4294967291, 1);
+    _ = purse.enter_pin(2);
+    _ = purse.enter_pin(0);
+    _ = purse.enter_pin(2);
     _ = purse.enter_pin(65535);
 }
 
@@ -246,78 +252,77 @@ fn purse_credit_3() {
 // case 1, returns `Err`
 // case 1, returns `Err`, greatest self.tries = 3
 // case 1, returns `Err`, self.pending is `Some`
-// case 1, returns `Err`, least amount = 1
-// case 1, returns `Err`, `amount` just above `0`
+// case 1, returns `Err`, ordinary values
 // case 1, `self.pending.is_some()`, not `self.tries == 0`
 #[test]
 fn purse_credit_4() {
-    let mut purse = Purse::new(4294967294, 0);
-    _ = purse.credit(4294967294);
-    _ = purse.credit(1);
+    let mut purse = Purse::new(4, 1);
+    _ = purse.credit(4);
+    _ = purse.credit(5);
 }
 
 // case 1, returns `Err`, greatest amount = 4294967295
 #[test]
 fn purse_credit_5() {
-    let mut purse = Purse::new(4294967295, 0);
-    _ = purse.credit(4294967294);
+    let mut purse = Purse::new(4294967294, 1);
+    _ = purse.credit(4294967293);
     _ = purse.credit(4294967295);
 }
 
-// case 1, returns `Err`, ordinary values
+// case 1, returns `Err`, least amount = 1
+// case 1, returns `Err`, `amount` just above `0`
 #[test]
 fn purse_credit_6() {
-    let mut purse = Purse::new(4294967196, 0);
-    _ = purse.credit(1);
+    let mut purse = Purse::new(101, 1);
     _ = purse.credit(2);
+    _ = purse.credit(1);
 }
 
 // case 2, returns `Err`, ordinary values
 #[test]
 fn purse_credit_7() {
-    let mut purse = Purse::new(99, 1);
-    _ = purse.credit(98);
+    let mut purse = Purse::new(100, 1);
+    _ = purse.credit(2);
     purse.commit();
-    _ = purse.credit(100);
+    _ = purse.credit(99);
 }
 
-// case 2, returns `Err`, least amount = 1
-// case 2, returns `Err`, `amount` just above `0`
+// case 2, returns `Err`, greatest self.maximum = 4294967295
 #[test]
 fn purse_credit_8() {
-    let mut purse = Purse::new(101, 1);
+    let mut purse = Purse::new(4294967295, 1);
+    _ = purse.credit(4294967197);
+    purse.commit();
     _ = purse.credit(101);
-    purse.commit();
-    _ = purse.credit(1);
-}
-
-// case 3, returns `Ok`, ordinary values
-#[test]
-fn purse_credit_9() {
-    let mut purse = Purse::new(100, 1);
-    _ = purse.credit(96);
-    purse.commit();
-    _ = purse.credit(4);
 }
 
 // case 2, returns `Err`, greatest self.balance = 4294967295
-// case 2, returns `Err`, greatest self.maximum = 4294967295
+// case 2, returns `Err`, least amount = 1
+// case 2, returns `Err`, `amount` just above `0`
 #[test]
-fn purse_credit_10() {
+fn purse_credit_9() {
     let mut purse = Purse::new(4294967295, 1);
     _ = purse.credit(4294967295);
     purse.commit();
     _ = purse.credit(1);
 }
 
-// case 2, returns `Err`, least self.tries = 1
-// case 2, returns `Err`, `self.tries` just above `0`
+// case 3, returns `Ok`, ordinary values
+#[test]
+fn purse_credit_10() {
+    let mut purse = Purse::new(6, 1);
+    _ = purse.credit(2);
+    purse.commit();
+    _ = purse.credit(4);
+}
+
+// case 3, returns `Ok`, greatest self.balance = 4294967294
 #[test]
 fn purse_credit_11() {
-    let mut purse = Purse::new(4294967294, 1);
-    _ = purse.enter_pin(2);
-    _ = purse.enter_pin(0);
-    _ = purse.credit(4294967295);
+    let mut purse = Purse::new(4294967295, 1);
+    _ = purse.credit(4294967294);
+    purse.commit();
+    _ = purse.credit(1);
 }
 
 // case 3, returns `Ok`, least self.tries = 1
@@ -325,18 +330,19 @@ fn purse_credit_11() {
 #[test]
 fn purse_credit_12() {
     let mut purse = Purse::new(4294967294, 1);
-    _ = purse.enter_pin(2);
     _ = purse.enter_pin(0);
+    _ = purse.enter_pin(2);
     _ = purse.credit(4294967294);
 }
 
-// case 3, returns `Ok`, greatest self.balance = 4294967294
+// case 2, returns `Err`, least self.tries = 1
+// case 2, returns `Err`, `self.tries` just above `0`
 #[test]
 fn purse_credit_13() {
-    let mut purse = Purse::new(4294967295, 1);
-    _ = purse.credit(4294967294);
-    purse.commit();
-    _ = purse.credit(1);
+    let mut purse = Purse::new(4294967294, 1);
+    _ = purse.enter_pin(0);
+    _ = purse.enter_pin(2);
+    _ = purse.credit(4294967295);
 }
 
 // case 1, returns `Err`, least self.tries = 0
@@ -344,30 +350,30 @@ fn purse_credit_13() {
 // case 1, not `self.pending.is_some()`, `self.tries == 0`
 #[test]
 fn purse_credit_14() {
-    let mut purse = Purse::new(3, 9999);
-    _ = purse.enter_pin(9998);
-    _ = purse.enter_pin(65535);
-    _ = purse.enter_pin(65535);
-    _ = purse.credit(6);
+    let mut purse = Purse::new(4294967291, 1);
+    _ = purse.enter_pin(2);
+    _ = purse.enter_pin(0);
+    _ = purse.enter_pin(2);
+    _ = purse.credit(4294967295);
 }
 
 // case 1, returns `Err`
 // case 1, returns `Err`, self.is_unlocked = false
 // case 1, returns `Err`, self.pending is `None`
-// case 1, returns `Err`, least amount = 1
-// case 1, returns `Err`, `amount` just above `0`
+// case 1, returns `Err`, ordinary values
 // case 1, not `self.pending.is_some()`, `!self.is_unlocked`
 #[test]
 fn purse_debit_1() {
     let mut purse = Purse::new(1, 0);
-    _ = purse.debit(1);
+    _ = purse.debit(2);
 }
 
-// case 1, returns `Err`, ordinary values
+// case 1, returns `Err`, least amount = 1
+// case 1, returns `Err`, `amount` just above `0`
 #[test]
 fn purse_debit_2() {
     let mut purse = Purse::new(1, 0);
-    _ = purse.debit(2);
+    _ = purse.debit(1);
 }
 
 // case 1, returns `Err`, greatest amount = 4294967295
@@ -380,8 +386,8 @@ fn purse_debit_3() {
 // case 1, returns `Err`, self.pending is `Some`
 #[test]
 fn purse_debit_4() {
-    let mut purse = Purse::new(2, 0);
-    _ = purse.credit(2);
+    let mut purse = Purse::new(2, 1);
+    _ = purse.credit(1);
     _ = purse.debit(101);
 }
 
@@ -389,116 +395,98 @@ fn purse_debit_4() {
 // case 2, returns `Err`, least self.balance = 0
 // case 2, returns `Err`, self.is_unlocked = true
 // case 2, returns `Err`, self.pending is `None`
-// case 2, returns `Err`, least amount = 1
-// case 2, returns `Err`, `amount` just above `0`
-// case 2, returns `Err`, `amount` just above `self.balance`
+// case 2, returns `Err`, greatest amount = 4294967295
 #[test]
 fn purse_debit_5() {
     let mut purse = Purse::new(2, 0);
     _ = purse.enter_pin(0);
-    _ = purse.debit(1);
+    _ = purse.debit(4294967295);
 }
 
-// case 2, returns `Err`, greatest amount = 4294967295
+// case 2, returns `Err`, least amount = 1
+// case 2, returns `Err`, `amount` just above `0`
+// case 2, returns `Err`, `amount` just above `self.balance`
 #[test]
 fn purse_debit_6() {
     let mut purse = Purse::new(2, 0);
     _ = purse.enter_pin(0);
-    _ = purse.debit(4294967295);
+    _ = purse.debit(1);
 }
 
 // case 1, returns `Err`, self.is_unlocked = true
 // case 1, `self.pending.is_some()`, not `!self.is_unlocked`
 #[test]
 fn purse_debit_7() {
-    let mut purse = Purse::new(4294967295, 3);
-    _ = purse.credit(2);
-    _ = purse.enter_pin(3);
+    let mut purse = Purse::new(4294967294, 1);
+    _ = purse.credit(1);
+    _ = purse.enter_pin(1);
     _ = purse.debit(101);
 }
 
 // case 3, returns `Ok`
+// case 3, returns `Ok`, least self.balance = 1
 // case 3, returns `Ok`, self.is_unlocked = true
 // case 3, returns `Ok`, self.pending is `None`
-// case 3, returns `Ok`, ordinary values
-#[test]
-fn purse_debit_8() {
-    let mut purse = Purse::new(5, 9999);
-    _ = purse.credit(4);
-    purse.commit();
-    _ = purse.enter_pin(9999);
-    _ = purse.debit(2);
-}
-
 // case 3, returns `Ok`, least amount = 1
 // case 3, returns `Ok`, `amount` just above `0`
-#[test]
-fn purse_debit_9() {
-    let mut purse = Purse::new(199, 9999);
-    _ = purse.credit(101);
-    purse.commit();
-    _ = purse.enter_pin(9999);
-    _ = purse.debit(1);
-}
-
 // case 3, returns `Ok`, `amount` equals `self.balance`
 #[test]
-fn purse_debit_10() {
-    let mut purse = Purse::new(199, 9999);
-    _ = purse.credit(101);
-    purse.commit();
-    _ = purse.enter_pin(9999);
-    _ = purse.debit(101);
-}
-
-// case 3, returns `Ok`, greatest self.balance = 4294967295
-#[test]
-fn purse_debit_11() {
-    let mut purse = Purse::new(4294967295, 9999);
-    _ = purse.credit(4294967295);
-    purse.commit();
-    _ = purse.enter_pin(9999);
-    _ = purse.debit(4294967294);
-}
-
-// case 3, returns `Ok`, greatest amount = 4294967295
-#[test]
-fn purse_debit_12() {
-    let mut purse = Purse::new(4294967295, 9999);
-    _ = purse.credit(4294967295);
-    purse.commit();
-    _ = purse.enter_pin(9999);
-    _ = purse.debit(4294967295);
-}
-
-// case 3, returns `Ok`, least self.balance = 1
-#[test]
-fn purse_debit_13() {
-    let mut purse = Purse::new(1, 9999);
+fn purse_debit_8() {
+    let mut purse = Purse::new(2, 1);
     _ = purse.credit(1);
     purse.commit();
-    _ = purse.enter_pin(9999);
+    _ = purse.enter_pin(1);
     _ = purse.debit(1);
 }
 
 // case 2, returns `Err`, greatest self.balance = 4294967294
 #[test]
-fn purse_debit_14() {
-    let mut purse = Purse::new(4294967294, 9999);
+fn purse_debit_9() {
+    let mut purse = Purse::new(4294967295, 1);
     _ = purse.credit(4294967294);
     purse.commit();
-    _ = purse.enter_pin(9999);
+    _ = purse.enter_pin(1);
     _ = purse.debit(4294967295);
 }
 
 // case 2, returns `Err`, ordinary values
 #[test]
-fn purse_debit_15() {
-    let mut purse = Purse::new(99, 9999);
+fn purse_debit_10() {
+    let mut purse = Purse::new(4294967295, 1);
     _ = purse.credit(99);
     purse.commit();
-    _ = purse.enter_pin(9999);
+    _ = purse.enter_pin(1);
     _ = purse.debit(100);
+}
+
+// case 3, returns `Ok`, ordinary values
+#[test]
+fn purse_debit_11() {
+    let mut purse = Purse::new(4294967295, 1);
+    _ = purse.credit(100);
+    purse.commit();
+    _ = purse.enter_pin(1);
+    _ = purse.debit(99);
+}
+
+// case 3, returns `Ok`, greatest self.balance = 4294967295
+#[test]
+fn purse_debit_12() {
+    let mut purse = Purse::new(4294967295, 1);
+    _ = purse.credit(4294967295);
+    purse.commit();
+    _ = purse.enter_pin(1);
+    _ = purse.debit(4294967293);
+}
+
+// case 3, returns `Ok`, greatest amount = 4294967295
+#[test]
+fn purse_debit_13() {
+    let mut purse = Purse::new(4294967295, 1);
+    _ = purse.credit(4294967295);
+    purse.commit();
+    _ = purse.enter_pin(1);
+    _ = purse.debit(4294967295);
 }
 
 // a call
@@ -513,8 +501,8 @@ fn purse_debit_15() {
 // `Some(Transaction::Credit(amount))`, self.history.len() = 0
 #[test]
 fn purse_commit_1() {
-    let mut purse = Purse::new(100, 1);
-    _ = purse.credit(100);
+    let mut purse = Purse::new(1, 0);
+    _ = purse.credit(1);
     purse.commit();
 }
 
@@ -522,7 +510,7 @@ fn purse_commit_1() {
 // `Some(Transaction::Credit(amount))`, greatest self.pending.Some.0.Credit.0 = 4294967295
 #[test]
 fn purse_commit_2() {
-    let mut purse = Purse::new(4294967295, 1);
+    let mut purse = Purse::new(4294967295, 0);
     _ = purse.credit(4294967295);
     purse.commit();
 }
@@ -533,10 +521,10 @@ fn purse_commit_2() {
 // `Some(Transaction::Credit(amount))`, ordinary values
 #[test]
 fn purse_commit_3() {
-    let mut purse = Purse::new(99, 9999);
-    _ = purse.credit(2);
+    let mut purse = Purse::new(6, 9999);
+    _ = purse.credit(4);
     purse.commit();
-    _ = purse.credit(3);
+    _ = purse.credit(2);
     purse.commit();
 }
 
@@ -545,37 +533,37 @@ fn purse_commit_3() {
 // not `Some(Transaction::Credit(amount))`, self.pending is `Some`
 // not `Some(Transaction::Credit(amount))`, self.pending.Some.0 is `Debit`
 // not `Some(Transaction::Credit(amount))`, self.history.len() = 1
-// not `Some(Transaction::Credit(amount))`, ordinary values
 #[test]
 fn purse_commit_4() {
     let mut purse = Purse::new(4294967293, 9998);
-    _ = purse.credit(5);
-    purse.commit();
+    _ = purse.credit(4294967293);
     _ = purse.enter_pin(9998);
-    _ = purse.debit(3);
     purse.commit();
-}
-
-// greatest self.balance = 4294967295
-// not `Some(Transaction::Credit(amount))`, greatest self.balance = 4294967295
-#[test]
-fn purse_commit_5() {
-    let mut purse = Purse::new(4294967295, 9999);
-    _ = purse.credit(4294967295);
-    purse.commit();
-    _ = purse.enter_pin(9999);
     _ = purse.debit(4294967293);
     purse.commit();
 }
 
+// not `Some(Transaction::Credit(amount))`, ordinary values
+#[test]
+fn purse_commit_5() {
+    let mut purse = Purse::new(102, 9998);
+    _ = purse.credit(100);
+    _ = purse.enter_pin(9998);
+    purse.commit();
+    _ = purse.debit(99);
+    purse.commit();
+}
+
+// greatest self.balance = 4294967295
 // greatest self.pending.Some.0.Debit.0 = 4294967295
+// not `Some(Transaction::Credit(amount))`, greatest self.balance = 4294967295
 // not `Some(Transaction::Credit(amount))`, greatest self.pending.Some.0.Debit.0 = 4294967295
 #[test]
 fn purse_commit_6() {
-    let mut purse = Purse::new(4294967295, 9999);
+    let mut purse = Purse::new(4294967295, 9998);
+    _ = purse.enter_pin(9998);
     _ = purse.credit(4294967295);
     purse.commit();
-    _ = purse.enter_pin(9999);
     _ = purse.debit(4294967295);
     purse.commit();
 }
@@ -585,26 +573,26 @@ fn purse_commit_6() {
 // returns `None`, ordinary values
 #[test]
 fn purse_abort_1() {
-    let mut purse = Purse::new(98, 0);
+    let mut purse = Purse::new(99, 0);
     _ = purse.abort();
 }
 
 // returns `Some`
 // returns `Some`, self.pending is `Some`
 // returns `Some`, self.pending.Some.0 is `Credit`
-// returns `Some`, ordinary values
+// returns `Some`, greatest self.pending.Some.0.Credit.0 = 4294967295
 #[test]
 fn purse_abort_2() {
-    let mut purse = Purse::new(100, 1);
-    _ = purse.credit(100);
+    let mut purse = Purse::new(4294967295, 0);
+    _ = purse.credit(4294967295);
     _ = purse.abort();
 }
 
-// returns `Some`, greatest self.pending.Some.0.Credit.0 = 4294967295
+// returns `Some`, ordinary values
 #[test]
 fn purse_abort_3() {
-    let mut purse = Purse::new(4294967295, 1);
-    _ = purse.credit(4294967295);
+    let mut purse = Purse::new(99, 0);
+    _ = purse.credit(99);
     _ = purse.abort();
 }
 
