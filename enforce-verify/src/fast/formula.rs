@@ -148,7 +148,11 @@ impl<'t> Reader<'t> {
                 _ => break,
             };
             self.tokens.eat(operator.symbol());
-            let joined = node(operator, product.number(span)?, self.number_at(Self::operand)?);
+            let (left, place, right) = (product.number(span)?, self.tokens.span(), self.number_at(Self::operand)?);
+            if operator != Arithmetic::Multiply && matches!(right, Expr::Constant(0)) {
+                return Err(Diagnostic::error(place, "this divides by zero"));
+            }
+            let joined = node(operator, left, right);
             // The product so far ends up below the next factor, however shallow it was when it was read.
             self.depth = depth;
             self.deepen(joined.measure().1)?;

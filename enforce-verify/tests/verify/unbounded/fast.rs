@@ -93,6 +93,7 @@ fn mistakes_are_named() {
         ("reading' = reading + 1", "idle' = 0", "`idle` is given twice"),
         ("reading >= 1", "reading", "expected a condition"),
         ("reading >= 1", "reading >= 99999999999999999999", "larger than 2^62"),
+        ("reading >= 1", "reading % 0 >= 1", "divides by zero"),
         ("reading >= 1", &deep("("), "levels deep"),
         ("reading >= 1", &deep("!"), "levels deep"),
         ("reading >= 1", &deep("-"), "levels deep"),
