@@ -76,7 +76,7 @@ impl<'a> Engines<'a> {
                 if options.engine != Some(Engine::Explicit) && !self.is_brief =>
             {
                 let is_other = |own: &Stop| stop == Stop::Memory && matches!(own, Stop::Unsuited(_));
-                // OxiDD reserves all its room at once and frees it later, on a thread. Many quick searches would pile it up.
+                // OxiDD reserves all its room at once, and a thread frees it later. Quick searches would pile it up.
                 match symbolic(options.bytes, FIRST_TRY, observer.as_deref_mut()) {
                     Err(Stop::Turn | Stop::Memory) => symbolic(options.bytes, Turn::ENDLESS, observer),
                     answer => answer,

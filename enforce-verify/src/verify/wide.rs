@@ -1,7 +1,7 @@
 //! The prover for a finite model whose numbers have wide ranges, once it has turned out to have many states.
 //!
 //! The region engine does not care how wide a range is, so it has a short try at each search. At the first that it
-//! leaves undecided, the engines for finite models survey the states. If they see them all, they have every later search.
+//! leaves undecided, the engines for finite models survey the states. If they see all, they have every later search.
 
 use super::bounded::Bounded;
 use super::regions::Regions;
