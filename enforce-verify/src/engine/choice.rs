@@ -19,8 +19,6 @@ const BRIEF_STEPS: usize = 1 << 23;
 const STEPS_PER_UNIT: usize = 8;
 /// A turn takes from the inverse of this to this many times the work so far.
 const SHARE: usize = 16;
-/// What a search that is the symbolic engine's alone gets, before it gets all the memory.
-const FIRST_TRY: Turn = Turn { least: 1 << 16, most: 1 << 16, rate: 0.0 };
 
 /// What the explicit engine calls now and then, with its steps, its states, its bytes and its observer.
 pub type Pause<'a> = &'a dyn Fn([usize; 3], Option<&mut Observer<'_>>) -> Decided<()>;
@@ -76,12 +74,8 @@ impl<'a> Engines<'a> {
                 if options.engine != Some(Engine::Explicit) && !self.is_brief =>
             {
                 let is_other = |own: &Stop| stop == Stop::Memory && matches!(own, Stop::Unsuited(_));
-                // OxiDD reserves all its room at once, and a thread frees it later. Quick searches would pile it up.
-                match symbolic(options.bytes, FIRST_TRY, observer.as_deref_mut()) {
-                    Err(Stop::Turn | Stop::Memory) => symbolic(options.bytes, Turn::ENDLESS, observer),
-                    answer => answer,
-                }
-                .map_err(|own| if is_other(&own) { stop.clone() } else { own })
+                symbolic(options.bytes, Turn::ENDLESS, observer)
+                    .map_err(|own| if is_other(&own) { stop.clone() } else { own })
             }
             (_, explicit) => {
                 self.last = Engine::Explicit;
