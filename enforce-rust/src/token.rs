@@ -100,6 +100,13 @@ impl Token {
         matches!(self.0.kind, Kind::Word)
     }
 
+    /// Whether it is `=`, or an operator such as `+=`.
+    pub fn is_assignment(&self) -> bool {
+        self.0.kind == Kind::Mark
+            && self.0.text.ends_with('=')
+            && !matches!(self.text(), "==" | "!=" | "<=" | ">=" | "..=")
+    }
+
     pub fn is_fragment(&self) -> bool {
         self.0.text.is_empty()
     }

@@ -94,9 +94,7 @@ fn is_read(tokens: &[Token], start: usize, mut end: usize) -> bool {
     let is_operator = |text: &str| {
         matches!(text, "==" | "!=" | "<" | "<=" | ">" | ">=" | "+" | "-" | "/" | "%" | "||" | "as" | "if" | "while")
     };
-    let is_assignment = tokens
-        .get(end)
-        .is_some_and(|next| next.kind() == Kind::Mark && next.text().ends_with('=') && !is_operator(next.text()));
+    let is_assignment = tokens.get(end).is_some_and(Token::is_assignment);
     match (before(tokens, start), at(tokens, end)) {
         (_, ".") => {
             is_usual_method(at(tokens, end + 1))

@@ -7,6 +7,7 @@ use enforce_compiler::collections::Gather;
 use enforce_compiler::nearest;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
+use std::ops::Range;
 use syn::ext::IdentExt;
 
 #[derive(Clone)]
@@ -154,6 +155,13 @@ impl Function {
         {
             receiver.pattern.insert(0, Token::new(Ident::new("mut", Span::call_site())));
         }
+    }
+
+    /// The tokens of the body that are the `let name = name;` with which `async_trait` begins it.
+    pub fn rebinding(&self, name: &str) -> Option<Range<usize>> {
+        self.signature.is_boxed.then_some(())?;
+        let is_it = |five: &[Token]| five.iter().map(Token::text).eq(["let", name, "=", name, ";"]);
+        self.body.inside().windows(5).position(is_it).map(|start| start..start + 5)
     }
 
     pub fn has_attribute(&self, name: &str) -> bool {

@@ -170,8 +170,7 @@ fn assigns_to_self(function: &Function) -> bool {
         while is_self && at(tokens, place + 1) == "." {
             place += 2;
         }
-        let operator = at(tokens, place + 1);
-        is_self && operator.ends_with('=') && !matches!(operator, "==" | "!=" | "<=" | ">=" | "..=")
+        is_self && tokens.get(place + 1).is_some_and(Token::is_assignment)
     };
     find(function.body.inside(), assigns).is_some()
 }

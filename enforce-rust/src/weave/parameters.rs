@@ -155,27 +155,19 @@ pub fn keep_used_in_box(function: &mut Function, advice: &Advice) {
             .any(|code| mentions(code, std::slice::from_ref(name)))
     };
     let names: Vec<_> = function.signature.parameters().iter().flat_map(Parameter::names).filter(is_read).gather();
-    let body = rewrite(function.body.inside(), &mut |tokens, place| {
-        let is_rebinding = |name: &&Ident| (0..5).map(|step| at(tokens, place + step)).eq(rebinding(&name.to_string()));
-        names.iter().find(is_rebinding)?;
-        let (statement, name) = (&tokens[place..place + 5], &tokens[place + 1]);
-        Some((place + 5, quote!(#(#statement)* let _ = &#name;)))
-    });
-    function.set_body(body);
-}
-
-fn rebinding(name: &str) -> [&str; 5] {
-    ["let", name, "=", name, ";"]
+    for name in names {
+        if let Some(statement) = function.rebinding(&name.to_string()) {
+            let (earlier, later) = function.body.inside().split_at(statement.end);
+            let bound = &earlier[statement.start + 1];
+            function.set_body(quote!(#(#earlier)* let _ = &#bound; #(#later)*));
+        }
+    }
 }
 
 /// Removes the `let name = name;` with which `async_trait` begins a body.
 fn leave_outside_box(function: &mut Function, name: &Token) {
-    let statement = rebinding(name.text());
-    let statements = function.body.inside();
-    if function.signature.is_boxed
-        && let Some(start) = statements.windows(5).position(|five| five.iter().map(Token::text).eq(statement))
-    {
-        let (earlier, later) = (&statements[..start], &statements[start + 5..]);
+    if let Some(statement) = function.rebinding(name.text()) {
+        let (earlier, later) = (&function.body.inside()[..statement.start], &function.body.inside()[statement.end..]);
         function.set_body(quote!(#(#earlier)* #(#later)*));
     }
 }

@@ -19,6 +19,15 @@ fn tank(methods: &str) -> String {
     )
 }
 
+/// Asserts that each expression, beside these items, can have the value that rustc gives it.
+macro_rules! agrees_with_rustc {
+    ({ $($item:item)* } $($value:expr),*) => {
+        $($item)*
+        let clauses = [$(format!("({}) == {}", stringify!($value), $value)),*];
+        finds(&format!("{} #[requires({})] fn f() {{}}", stringify!($($item)*), clauses.join(", ")), 0, &[]);
+    };
+}
+
 #[test]
 fn only_a_frame_keeps_what_a_postcondition_does_not_mention() {
     if lacks_z3() {
@@ -142,14 +151,7 @@ fn values_are_ordered_as_rust_orders_them() {
     if lacks_z3() {
         return;
     }
-    macro_rules! orders {
-        ({ $($item:item)* } $($fact:expr),*) => {
-            $($item)*
-            let clauses = [$(format!("{} == {}", stringify!(($fact)), $fact)),*];
-            finds(&format!("{} #[requires({})] fn f() {{}}", stringify!($($item)*), clauses.join(", ")), 0, &[]);
-        };
-    }
-    orders! {
+    agrees_with_rustc! {
         {
             #[derive(PartialEq, PartialOrd)] struct Day { month: u8, day: u8 }
             #[derive(PartialEq, PartialOrd)] enum Rank { Low(bool), High }
@@ -295,14 +297,7 @@ fn a_literal_takes_its_type_from_its_surroundings() {
     if lacks_z3() {
         return;
     }
-    macro_rules! values {
-        ({ $($item:item)* } $($value:expr),*) => {
-            $($item)*
-            let clauses = [$(format!("({}) == {}", stringify!($value), $value)),*];
-            finds(&format!("{} #[requires({})] fn f() {{}}", stringify!($($item)*), clauses.join(", ")), 0, &[]);
-        };
-    }
-    values! {
+    agrees_with_rustc! {
         {
             type Word = u16;
             const SIGN: u32 = 1 << 31;

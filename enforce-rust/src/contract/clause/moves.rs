@@ -22,11 +22,8 @@ pub fn fate(function: &Function, parameter: &Parameter, name: &str, clause: &[To
     let is_standard = is_standard(&parameter.ty);
     let is_collection = is_standard && !matches!(at(&parameter.ty, 0), "Option" | "Result");
     let mut search = Search { name, is_standard, is_collection, limit: Fate::Goes, uses: Vec::new() };
-    let body = function.body.inside();
-    // `async_trait` begins a body by binding each parameter again.
-    let is_rebinding = |five: &[Token]| five.iter().map(Token::text).eq(["let", name, "=", name, ";"]);
-    let rebinding = body.windows(5).position(is_rebinding).filter(|_| function.signature.is_boxed);
-    search.read(&body[rebinding.map_or(0, |start| start + 5)..], false, false);
+    let start = function.rebinding(name).map_or(0, |statement| statement.end);
+    search.read(&function.body.inside()[start..], false, false);
     let (mut fate, mut needs_value) = (Fate::Stays, function.signature.constness.is_some());
     outside_old(clause, &mut |tokens, place| {
         if tokens[place].is(name) && is_name(tokens, place) {
